@@ -1,0 +1,1 @@
+export type { Finding, Json, Step, Trace, Verdict } from './trace/index.js';

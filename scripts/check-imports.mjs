@@ -1,0 +1,31 @@
+// Fails when source imports a folder that its own folder may not. Tests may import anything.
+// Usage: node scripts/check-imports.mjs [ROOT]
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+
+const MAY_IMPORT = {
+  trace: [],
+  rules: ['trace'],
+  store: ['trace'],
+  collector: ['trace'],
+  harness: ['trace', 'rules', 'collector'],
+  'grader-service': ['trace', 'rules', 'store', 'harness'],
+  cli: ['trace', 'rules', 'store', 'collector', 'harness', 'grader-service'],
+  sdk: [],
+};
+const IMPORT = /\b(?:from|import)\s*\(?\s*'(\.[^']*|@tracegrade\/sdk)'/g;
+
+process.chdir(process.argv[2] ?? '.');
+for (const [folder, allowed] of Object.entries(MAY_IMPORT).filter(([folder]) => existsSync(folder))) {
+  const sources = readdirSync(folder, { recursive: true })
+    .map((file) => join(folder, file))
+    .filter((file) => /\.tsx?$/.test(file) && !/\.test\.ts$|[\\/](dist|node_modules|fixtures)[\\/]/.test(file));
+  for (const file of sources) {
+    for (const [, path] of readFileSync(file, 'utf8').matchAll(IMPORT)) {
+      const target = path.startsWith('.') ? join(dirname(file), path).split(sep)[0] : 'sdk';
+      if (target === folder || allowed.includes(target)) continue;
+      console.error(`${file} imports ${path}, but ${folder}/ may import only: ${allowed.join(', ') || 'itself'}`);
+      process.exitCode = 1;
+    }
+  }
+}
