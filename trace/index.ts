@@ -1,2 +1,3 @@
 export * from './evidence.js';
 export * from './types.js';
+export { isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson } from './json.js';

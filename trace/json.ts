@@ -1,0 +1,57 @@
+import type { Json, JsonObject } from './types.js';
+
+/** JSON found inside a text is parsed only up to this depth, so that code which walks it cannot overflow the stack. */
+export const MAX_JSON_DEPTH = 100;
+
+// Only where a value may start, so that long ids and timestamps inside strings rarely cost the slow path.
+const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+const QUOTE_OR_NUMBER = /"|-?\d[\d.eE+-]*/g;
+const INTEGER = /^-?[1-9]\d{15,}$/;
+const BACKSLASH = 92;
+
+/** `JSON.parse`, except that integers past 2^53 stay exact, as strings. */
+export function parseJson(text: string): Json {
+  // The text is parsed as it is first, so that an error's position is the one in the user's text.
+  const value: Json = JSON.parse(text);
+  if (!LONG_INTEGER.test(text)) return value;
+  const quoted = quoteLongIntegers(text);
+  return quoted === text ? value : JSON.parse(quoted);
+}
+
+function quoteLongIntegers(json: string): string {
+  let quoted = '';
+  let copied = 0;
+  QUOTE_OR_NUMBER.lastIndex = 0;
+  for (let match = QUOTE_OR_NUMBER.exec(json); match; match = QUOTE_OR_NUMBER.exec(json)) {
+    const token = match[0];
+    if (token === '"') QUOTE_OR_NUMBER.lastIndex = endOfString(json, match.index) + 1;
+    else if (INTEGER.test(token) && !Number.isSafeInteger(Number(token))) {
+      quoted += `${json.slice(copied, match.index)}"${token}"`;
+      copied = QUOTE_OR_NUMBER.lastIndex;
+    }
+  }
+  return copied === 0 ? json : quoted + json.slice(copied);
+}
+
+/** The position of the quote that closes the string opened at `open`; the text's length when none does. */
+export function endOfString(json: string, open: number): number {
+  for (let quote = json.indexOf('"', open + 1); quote !== -1; quote = json.indexOf('"', quote + 1)) {
+    let before = quote - 1;
+    while (json.charCodeAt(before) === BACKSLASH) before--;
+    if ((quote - before) % 2 === 1) return quote;
+  }
+  return json.length;
+}
+
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Whether arrays and objects nest more than `depth` levels. It never descends further than that itself. */
+export function isDeeperThan(value: Json | undefined, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (depth === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, depth - 1));
+  for (const key in value) if (isDeeperThan(value[key], depth - 1)) return true;
+  return false;
+}
