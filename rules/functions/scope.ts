@@ -1,0 +1,25 @@
+import type { Step, Trace } from '../../trace/index.js';
+
+export interface FunctionScope {
+  trace: Trace;
+  /** The step under test; absent in a check of the whole trace. */
+  step?: Step;
+  /** Says that the answer rests on evidence that is missing, which makes the check unknown. */
+  unknown(reason: string): void;
+}
+
+/** Synchronous and total: an argument of an odd type gives a neutral answer, never an error. */
+export type RuleFunction = (scope: FunctionScope, ...args: unknown[]) => unknown;
+
+/** Builds an index on first use and keeps it for as long as its subject lives. */
+export function cached<Subject extends object, Index>(build: (subject: Subject) => Index): (subject: Subject) => Index {
+  const indexes = new WeakMap<Subject, Index>();
+  return (subject) => {
+    let index = indexes.get(subject);
+    if (index === undefined) {
+      index = build(subject);
+      indexes.set(subject, index);
+    }
+    return index;
+  };
+}
