@@ -1,6 +1,6 @@
 // Builds the parts named on the command line, or all of them: node scripts/build.mjs [code] [sdk] [types] [web]
 import { execSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -13,7 +13,6 @@ const parts = {
       readdirSync(folder, { recursive: true }).map((file) => join(folder, file)),
     ).filter((file) => file.endsWith('.ts') && !/\.test\.ts$|[\\/](web|fixtures)[\\/]/.test(file));
     await build({ entryPoints: ['index.ts', ...sources], outdir: 'dist', format: 'esm', target: 'node20' });
-    chmodSync('dist/cli/main.js', 0o755);
   },
   sdk: () => existsSync('sdk/tsconfig.json') && run('tsc -p sdk'),
   types: () => run('tsc --declaration --emitDeclarationOnly --noCheck'),

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StoredEntry } from '../grader-service/index.js';
+import type { Filter } from './options.js';
+
+export type { StoredEntry };
+
+type Query = Record<string, string | number | boolean | string[] | undefined>;
+
+const BUSY_RETRIES = 60;
+
+/** The running server's API. The token, where one is needed, comes from `TRACEGRADE_TOKEN`. */
+export class Client {
+  readonly #base: string;
+
+  constructor(url: string) {
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+      throw new Error(`"${url}" is not a server's address. Give one such as http://127.0.0.1:4318.`);
+    }
+    this.#base = url.replace(/\/+$/, '');
+  }
+
+  get<T>(path: string, query: Query = {}): Promise<T> {
+    const pairs = Object.entries(query).flatMap(([key, value]) =>
+      [value ?? []].flat().map((item): [string, string] => [key, String(item)]),
+    );
+    return this.#request(`${path}?${new URLSearchParams(pairs)}`, 'GET');
+  }
+
+  post<T>(path: string, body: unknown): Promise<T> {
+    return this.#request(path, 'POST', JSON.stringify(body));
+  }
+
+  /** Every page of a list route, newest first. */
+  async *pages<T>(path: string, query: Query): AsyncIterable<T> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.get<{ items: T[]; next: string | null }>(path, { ...query, cursor });
+      yield* page.items;
+      cursor = page.next ?? undefined;
+    } while (cursor);
+  }
+
+  /** Stored traces as rules see them, newest first, each with its verdict and review. */
+  entries(filter: Filter): AsyncIterable<StoredEntry> {
+    return this.pages('/api/entries', { ...filter });
+  }
+
+  async #request<T>(path: string, method: string, body?: string): Promise<T> {
+    const token = process.env.TRACEGRADE_TOKEN;
+    const headers = {
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...(token && { authorization: `Bearer ${token}` }),
+    };
+    for (let tries = 1; ; tries++) {
+      const response = await fetch(this.#base + path, { method, headers, body }).catch((error: Error) => {
+        const cause = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? error.message;
+        throw new Error(`No answer from ${this.#base} (${cause}). Start "tracegrade serve", or name it with --url.`);
+      });
+      const isJson = response.headers.get('content-type')?.includes('json');
+      if (response.ok && isJson) return (await response.json()) as T;
+      const reply = isJson ? ((await response.json()) as { message?: string }) : {};
+      if (response.status !== 503 || !response.headers.has('retry-after') || tries === BUSY_RETRIES) {
+        const hint = response.status === 401 ? ' Set TRACEGRADE_TOKEN.' : '';
+        throw new Error((reply.message ?? `${this.#base} answered ${response.status}: is it tracegrade?`) + hint);
+      }
+      await sleep(1000);
+    }
+  }
+}

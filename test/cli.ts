@@ -1,0 +1,38 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { afterAll } from 'vitest';
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const BIN = join(ROOT, 'cli/bin.cjs');
+
+/** Runs the built CLI. The result has `exitCode`, `stdout` and `stderr`; a failure does not throw. */
+export function runCli(args: string[], options: { cwd?: string; input?: string; env?: Record<string, string> } = {}) {
+  const env = { NO_COLOR: '1', ...options.env };
+  return execa(process.execPath, [BIN, ...args], { cwd: ROOT, reject: false, ...options, env });
+}
+
+export function jsonLines(text: string) {
+  return text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+}
+
+const folders: string[] = [];
+afterAll(() => {
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+});
+
+/** A folder with these files in it, removed when the test file ends. */
+export function tempFolder(files: Record<string, string | Uint8Array> = {}): string {
+  const folder = mkdtempSync(join(tmpdir(), 'tracegrade-'));
+  folders.push(folder);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
