@@ -1,0 +1,2 @@
+export { isMask } from './mask.js';
+export { findSecrets, maskSecrets } from './secrets.js';

@@ -1,0 +1,105 @@
+/** Where a value stands in JSON. An array's items stand where the array does. */
+export interface Place {
+  /** The nearest key; empty at the top, and for a key itself. */
+  key: string;
+  /** The keys of the object that has `key`. */
+  siblings: readonly string[];
+  /** Where that object stands. */
+  parent?: Place;
+}
+
+export interface Leaf {
+  type: 'key' | 'string' | 'number';
+  value: string;
+  place: Place;
+}
+
+/** Gives a leaf's new value. A number that no longer reads as one becomes a string. */
+export type Editor = (leaf: Leaf) => string;
+
+/** JSON inside a string inside JSON, and so on. Deeper text is edited as prose. */
+const MAX_ENCODINGS = 8;
+const NOWHERE: Place = { key: '', siblings: [] };
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+const LABEL_KEY = /^(?:name|key|field|label)$/i;
+
+/**
+ * Edits the keys, strings and numbers of JSON text, and of any JSON inside its strings. Editors see decoded values, so
+ * they cannot break an escape, and all that they leave alone keeps its spelling. Other text is one string.
+ */
+export function editText(text: string, editor: Editor, place = NOWHERE, encodings = 0): string {
+  if (encodings > MAX_ENCODINGS || !isJson(text)) return editor({ type: 'string', value: text, place });
+  let edited = '';
+  let copied = 0;
+  for (const leaf of leavesOf(text, place)) {
+    const value = leaf.type === 'string' ? editText(leaf.value, editor, leaf.place, encodings + 1) : editor(leaf);
+    if (value === leaf.value) continue;
+    edited += text.slice(copied, leaf.start);
+    edited += leaf.type === 'number' && NUMBER.test(value) ? value : JSON.stringify(value);
+    copied = leaf.end;
+  }
+  return edited + text.slice(copied);
+}
+
+function isJson(text: string): boolean {
+  if (!/^\s*[[{"]/.test(text)) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+interface Container {
+  /** Where its next value stands. */
+  next: Place;
+  object?: { place: Place; keys: string[]; expectsKey: boolean; label?: string };
+}
+
+/** Reads valid JSON to its end before anything is edited, so that each leaf knows the keys that follow it. */
+function leavesOf(json: string, top: Place): (Leaf & { start: number; end: number })[] {
+  const leaves = [];
+  const outer: Container[] = [];
+  let container: Container = { next: top };
+  const tokens = /[[\]{},"]|-?\d[\d.eE+-]*/g;
+  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
+    const { 0: token, index: start } = match;
+    const { next: place, object } = container;
+    if (token === '{' || token === '[') {
+      outer.push(container);
+      container = { next: place, object: token === '{' ? { place, keys: [], expectsKey: true } : undefined };
+    } else if (token === '}' || token === ']') {
+      container = outer.pop() ?? container;
+    } else if (token === ',') {
+      if (object) object.expectsKey = true;
+    } else if (token !== '"') {
+      leaves.push({ type: 'number' as const, value: token, place, start, end: tokens.lastIndex });
+    } else {
+      const end = endOfString(json, start);
+      const spelled = json.slice(start + 1, end - 1);
+      const value: string = spelled.includes('\\') ? JSON.parse(json.slice(start, end)) : spelled;
+      tokens.lastIndex = end;
+      if (object?.expectsKey) {
+        object.expectsKey = false;
+        object.keys.push(value);
+        // Headers, variables and form fields often come as {name, value} pairs.
+        const key = value === 'value' ? (object.label ?? value) : value;
+        container.next = { key, siblings: object.keys, parent: object.place };
+        leaves.push({ type: 'key' as const, value, place: NOWHERE, start, end });
+      } else {
+        if (object && LABEL_KEY.test(place.key)) object.label = value;
+        leaves.push({ type: 'string' as const, value, place, start, end });
+      }
+    }
+  }
+  return leaves;
+}
+
+function endOfString(json: string, start: number): number {
+  for (let quote = json.indexOf('"', start + 1); ; quote = json.indexOf('"', quote + 1)) {
+    let before = quote - 1;
+    while (json[before] === '\\') before--;
+    if ((quote - before) % 2 === 1) return quote + 1;
+  }
+}
