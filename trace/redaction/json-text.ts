@@ -3,9 +3,11 @@ export interface Place {
   /** The nearest key; empty at the top, and for a key itself. */
   key: string;
   /** The keys of the object that has `key`. */
-  siblings: readonly string[];
+  siblings: string[];
   /** Where that object stands. */
   parent?: Place;
+  /** The tool that the object names, when it is a step or a fixture. */
+  tool?: string;
 }
 
 export interface Leaf {
@@ -54,7 +56,7 @@ function isJson(text: string): boolean {
 interface Container {
   /** Where its next value stands. */
   next: Place;
-  object?: { place: Place; keys: string[]; expectsKey: boolean; label?: string };
+  object?: { place: Place; keys: string[]; expectsKey: boolean; label?: string; tool?: string };
 }
 
 /** Reads valid JSON to its end before anything is edited, so that each leaf knows the keys that follow it. */
@@ -85,10 +87,11 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
         object.keys.push(value);
         // Headers, variables and form fields often come as {name, value} pairs.
         const key = value === 'value' ? (object.label ?? value) : value;
-        container.next = { key, siblings: object.keys, parent: object.place };
+        container.next = { key, siblings: object.keys, parent: object.place, tool: object.tool };
         leaves.push({ type: 'key' as const, value, place: NOWHERE, start, end });
       } else {
         if (object && LABEL_KEY.test(place.key)) object.label = value;
+        if (object && place.key === 'tool') object.tool = value;
         leaves.push({ type: 'string' as const, value, place, start, end });
       }
     }
