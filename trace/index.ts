@@ -2,3 +2,4 @@ export * from './evidence.js';
 export * from './types.js';
 export { isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson } from './json.js';
 export * from './redaction/index.js';
+export * from './otlp/index.js';

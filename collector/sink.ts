@@ -1,0 +1,6 @@
+import type { Evidence } from '../trace/index.js';
+
+/** Where evidence goes. `write` resolves once it is stored, and writing the same evidence twice is harmless. */
+export interface Sink {
+  write(evidence: Evidence[]): Promise<void>;
+}
