@@ -1,0 +1,25 @@
+import type { Store } from './open.js';
+import { sql } from './sql.js';
+import { writeState } from './state.js';
+
+/** One grader's share of the conversations: number `index`, from 0, of `count`. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+export function writeCheckpoint(store: Store, shard: Shard, stamp: number): Promise<void> {
+  return writeState(store, `checkpoint/${shard.count}/${shard.index}`, String(stamp));
+}
+
+/**
+ * Every arrival up to this stamp is graded. Any complete set of shards proves that for the least of its checkpoints,
+ * so the number of graders can change between runs.
+ */
+export async function readCheckpoint(store: Store): Promise<number> {
+  const { stamp } = await store.api.row<{ stamp: number }>(sql`
+    SELECT max(least_of_set) AS stamp FROM (
+      SELECT toUInt32(splitByChar('/', name)[2]) AS shards, min(toInt64(value)) AS least_of_set
+      FROM state FINAL WHERE startsWith(name, 'checkpoint/') GROUP BY shards HAVING count() = shards)`);
+  return stamp;
+}

@@ -1,0 +1,99 @@
+import type { ClickHouseClient } from '@clickhouse/client';
+import pLimit from 'p-limit';
+import { encodeRow } from './row.js';
+import type { Sql } from './sql.js';
+
+/** One way into ClickHouse, which runs one statement at a time. */
+export interface Link {
+  client: ClickHouseClient;
+  /** `lines` is JSONCompactEachRow, with no blank line: embedded ClickHouse would run what follows one as SQL. */
+  insert(table: string, columns: readonly string[], lines: Uint8Array): Promise<void>;
+}
+
+/** Embedded ClickHouse, or a server. */
+export interface Driver {
+  kind: 'embedded' | 'server';
+  database: string;
+  link(): Promise<Link>;
+  close(): Promise<void>;
+}
+
+/** What every connection runs with, on either driver. */
+export const SESSION_SETTINGS = {
+  // Every integer that the store reads is below 2^53.
+  output_format_json_quote_64bit_integers: 0,
+  input_format_json_read_objects_as_strings: 1,
+  // A statement lists the ids of all the traces in a batch.
+  max_query_size: 16 * 2 ** 20,
+  // An acknowledged insert is on its shard and readable, not waiting in a queue.
+  async_insert: 0,
+  distributed_foreground_insert: 1,
+  prefer_global_in_and_join: 1,
+} as const;
+
+/** The database failed or is out of reach. The message is safe to log: it quotes no data, SQL or password. */
+export class StoreError extends Error {
+  constructor(cause: unknown) {
+    const { type, code, message = '' } = cause as { type?: string; code?: string; message?: string };
+    const name = type ?? /\(([A-Z_]{5,})\)/.exec(message)?.[1] ?? code ?? 'no answer';
+    super(`ClickHouse failed (${name}).`);
+    if (process.env.TRACEGRADE_DEBUG) this.cause = cause;
+  }
+}
+
+/** A few links behind a queue. Each kind of work has its own, so that none waits behind another. */
+export class Connection {
+  readonly #driver: Driver;
+  readonly #limit: ReturnType<typeof pLimit>;
+  readonly #idle: Link[] = [];
+
+  constructor(driver: Driver, width: number) {
+    this.#driver = driver;
+    this.#limit = pLimit(width);
+  }
+
+  async rows<Row>(statement: Sql): Promise<Row[]> {
+    const lines = (await this.bytes(statement, 'JSONEachRow')).toString().split('\n');
+    return lines.slice(0, -1).map((line) => JSON.parse(line));
+  }
+
+  /** The one row of an aggregate. */
+  async row<Row>(statement: Sql): Promise<Row> {
+    return (await this.rows<Row>(statement))[0] as Row;
+  }
+
+  bytes(statement: Sql, format: string): Promise<Buffer> {
+    return this.#use(async ({ client }) => {
+      const { stream } = await client.exec({ query: `${statement.text}\nFORMAT ${format}` });
+      return Buffer.concat(await stream.toArray());
+    });
+  }
+
+  async run(statement: Sql): Promise<void> {
+    await this.#use(({ client }) => client.command({ query: statement.text }));
+  }
+
+  /** Inserts a few rows, keyed by column. */
+  async insertRows(table: string, rows: readonly object[]): Promise<void> {
+    const lines = rows.map((row) => encodeRow(Object.values(row)));
+    await this.insert(table, Object.keys(rows[0] ?? {}), Buffer.from(lines.join('\n')));
+  }
+
+  async insert(table: string, columns: readonly string[], lines: Uint8Array): Promise<void> {
+    if (lines.length > 0) await this.#use((link) => link.insert(table, columns, lines));
+  }
+
+  #use<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    return this.#limit(async () => {
+      let link = this.#idle.pop();
+      try {
+        link ??= await this.#driver.link();
+        return await work(link);
+      } catch (error) {
+        throw new StoreError(error);
+      } finally {
+        if (link) this.#idle.push(link);
+      }
+    });
+  }
+}

@@ -1,0 +1,14 @@
+export { appendEvidence } from './append.js';
+export { type Arrival, arrivalsAfter, tracesIn, VISIBLE_WITHIN_US } from './arrivals.js';
+export { readCheckpoint, type Shard, writeCheckpoint } from './checkpoint.js';
+export { type Connection, StoreError } from './connection.js';
+export type { TraceFilter } from './filter.js';
+export { countTraces, listPositions, type Position, summariesOf, type TraceSummary } from './list.js';
+export { type Location, locate, turnsAround } from './locate.js';
+export { openStore, type Store, type StoreLocation } from './open.js';
+export { parseEvidence, readEvidenceRows, type StoredTrace, splitEvidence } from './read.js';
+export { type Decision, type Review, reviewsOf } from './reviews.js';
+export { addRuleHealth, type RuleCounts } from './rule-health.js';
+export { maskKey } from './state.js';
+export { countPending, readStats, type Stats } from './stats.js';
+export { awaitedRechecks, type Cause, encodeReading, verdictsOf, writeVerdicts } from './verdicts.js';

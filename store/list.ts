@@ -1,0 +1,63 @@
+import { matching, type TraceFilter } from './filter.js';
+import type { Store } from './open.js';
+import { allOf, raw, sql } from './sql.js';
+
+export interface TraceSummary {
+  traceId: string;
+  status: 'fail' | 'suspect' | 'inconclusive' | 'pass' | 'ungraded';
+  risk: number;
+  category: string;
+  /** The ids of the rules that found something, worst first. */
+  rules: string[];
+  agent: string;
+  version: string;
+  conversationId: string;
+  /** Epoch milliseconds. */
+  received: number;
+  start: number;
+  durationMs: number;
+  toolCalls: number;
+  /** The first 200 characters. */
+  input: string;
+}
+
+/** A place in the newest-first order. */
+export type Position = [received: number, start: number, traceId: string];
+
+/** The columns of `TraceSummary`, from `verdicts AS v`. */
+export const SUMMARY_COLUMNS = raw(`
+  v.trace_id AS traceId, v.status AS status, v.risk AS risk, v.category AS category,
+  arrayDistinct(arraySort((rule, severity) -> severity, v.finding_rule, v.finding_severity)) AS rules,
+  v.agent AS agent, v.version AS version, v.conversation_id AS conversationId, intDiv(v.received, 1000) AS received,
+  v.start_ms AS start, v.duration_ms AS durationMs, countEqual(v.step_kind, 'tool') AS toolCalls,
+  leftUTF8(v.input, 200) AS input`);
+
+export async function listPositions(
+  store: Store,
+  filter: TraceFilter,
+  limit: number,
+  after?: Position,
+): Promise<Position[]> {
+  const where = allOf([
+    matching(filter),
+    after && sql`received <= ${after[0]} AND (received, start_ms, trace_id) < (${after[0]}, ${after[1]}, ${after[2]})`,
+  ]);
+  const rows = await store.api.rows<{ position: Position }>(sql`
+    SELECT (received, start_ms, trace_id) AS position FROM verdicts FINAL WHERE ${where}
+    ORDER BY received DESC, start_ms DESC, trace_id DESC LIMIT ${limit}`);
+  return rows.map((row) => row.position);
+}
+
+/** In the order given. The wide columns are read for these rows alone. */
+export async function summariesOf(store: Store, traceIds: string[]): Promise<TraceSummary[]> {
+  const rows = await store.api.rows<TraceSummary>(sql`
+    SELECT ${SUMMARY_COLUMNS} FROM verdicts AS v WHERE trace_id IN ${traceIds}
+    ORDER BY graded_at DESC LIMIT 1 BY trace_id`);
+  const byId = new Map(rows.map((row) => [row.traceId, row]));
+  return traceIds.flatMap((id) => byId.get(id) ?? []);
+}
+
+export async function countTraces(store: Store, filter: TraceFilter): Promise<number> {
+  const statement = sql`SELECT count() AS total FROM verdicts FINAL WHERE ${matching(filter)}`;
+  return (await store.api.row<{ total: number }>(statement)).total;
+}

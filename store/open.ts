@@ -1,0 +1,60 @@
+import { Clock } from './clock.js';
+import { Connection, type Driver } from './connection.js';
+import { migrate } from './migrations/index.js';
+import { sql } from './sql.js';
+
+export type StoreLocation = { data: string } | { url: string; cluster?: string };
+
+export interface Store {
+  driver: Driver;
+  cluster?: string;
+  clock: Clock;
+  ingest: Connection;
+  grading: Connection;
+  /** For the API, the page and upkeep. */
+  api: Connection;
+  /** Rejects when the database does not answer. */
+  ping(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const CLOCK_SYNC_MS = 60_000;
+
+/** Opens the database and brings its schema up to date. */
+export async function openStore(location: StoreLocation): Promise<Store> {
+  const cluster = 'url' in location ? location.cluster : undefined;
+  if (cluster !== undefined && !/^[\w.-]+$/.test(cluster)) throw new Error(`"${cluster}" is not a cluster's name.`);
+  const driver =
+    'url' in location
+      ? await (await import('./server.js')).openServer(location.url, cluster)
+      : (await import('./embedded.js')).openEmbedded(location.data);
+  const clock = new Clock();
+  const ingest = new Connection(driver, 2);
+  const syncClock = async (): Promise<void> => {
+    const { time } = await ingest.row<{ time: number }>(sql`
+      SELECT greatest(toUnixTimestamp64Micro(now64(6)), (SELECT max(revision) FROM state)) AS time`);
+    clock.set(time);
+  };
+  try {
+    await migrate(ingest, cluster);
+    await syncClock();
+  } catch (error) {
+    await driver.close();
+    throw error;
+  }
+  // A failed sync keeps the last offset; the work that needs the database reports the fault.
+  const timer = driver.kind === 'server' ? setInterval(() => syncClock().catch(() => {}), CLOCK_SYNC_MS) : undefined;
+  return {
+    driver,
+    cluster,
+    clock,
+    ingest,
+    grading: new Connection(driver, 2),
+    api: new Connection(driver, 3),
+    ping: () => ingest.run(sql`SELECT 1`),
+    close() {
+      clearInterval(timer);
+      return driver.close();
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import type { Evidence } from '../trace/index.js';
+import type { Connection } from './connection.js';
+import type { Location } from './locate.js';
+import { sql } from './sql.js';
+
+/** One trace's rows, with the bodies still text so that each trace can be parsed, or fail, by itself. */
+export interface StoredTrace {
+  traceId: string;
+  stamps: number[];
+  /** Distinct spans. */
+  spans: number;
+  imported: boolean;
+  bodies: string[];
+}
+
+/** The rows of these traces, as bytes that a worker takes apart with `splitEvidence`. `leaveOut` rows have no body. */
+export async function readEvidenceRows(
+  connection: Connection,
+  traces: readonly Location[],
+  leaveOut: readonly string[] = [],
+): Promise<Uint8Array> {
+  if (traces.length === 0) return new Uint8Array();
+  const body = leaveOut.length > 0 ? sql`if(trace_id IN ${leaveOut}, '', body)` : sql`body`;
+  const statement = sql`
+    SELECT toJSONString(trace_id), received, toUInt8(imported), span_id, ${body} FROM evidence
+    WHERE received IN ${[...new Set(traces.flatMap((trace) => trace.stamps))]}
+      AND trace_id IN ${traces.map((trace) => trace.traceId)}`;
+  // JSON text holds no raw tab or line break, so nothing needs escaping.
+  return connection.bytes(statement, 'TabSeparatedRaw');
+}
+
+export function splitEvidence(rows: Uint8Array): StoredTrace[] {
+  const bytes = Buffer.from(rows.buffer, rows.byteOffset, rows.byteLength);
+  const traces = new Map<string, { stamps: Set<number>; spanIds: Set<string>; imported: boolean; bodies: string[] }>();
+  // Line by line, so that one wide character does not make every body a two-byte string.
+  for (let start = 0, end = bytes.indexOf(10); end >= 0; start = end + 1, end = bytes.indexOf(10, start)) {
+    const [id = '', received, imported, spanId, body] = bytes.toString('utf8', start, end).split('\t');
+    let trace = traces.get(id);
+    if (!trace) {
+      trace = { stamps: new Set(), spanIds: new Set(), imported: true, bodies: [] };
+      traces.set(id, trace);
+    }
+    trace.stamps.add(Number(received));
+    trace.imported &&= imported === '1';
+    if (spanId) trace.spanIds.add(spanId);
+    if (body) trace.bodies.push(body);
+  }
+  return [...traces].map(([id, { stamps, spanIds, imported, bodies }]) => ({
+    traceId: JSON.parse(id),
+    stamps: [...stamps].sort((a, b) => a - b),
+    spans: spanIds.size,
+    imported,
+    bodies,
+  }));
+}
+
+export function parseEvidence({ traceId, bodies }: StoredTrace): Evidence[] {
+  return bodies.map((body) => {
+    const evidence: Evidence = JSON.parse(body);
+    evidence.traceId = traceId;
+    if (evidence.type === 'trace') {
+      const { trace } = evidence.entry;
+      trace.id = traceId;
+      trace.tools = trace.steps.filter((step) => step.kind === 'tool');
+    }
+    return evidence;
+  });
+}
