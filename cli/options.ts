@@ -40,10 +40,11 @@ export function filterOf(options: object): Filter {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-export function rulesOption(): Option {
-  return new Option('--rules <path>', 'a rule file or folder; may repeat (default: builtin:default)').argParser(
-    (path: string, paths: string[] | undefined) => [...(paths ?? []), path],
-  );
+export function rulesOption(description = 'a rule file or folder; may repeat (default: builtin:default)'): Option {
+  return new Option('--rules <path>', description).argParser((path: string, paths: string[] | undefined) => [
+    ...(paths ?? []),
+    path,
+  ]);
 }
 
 export function jsonOption(): Option {

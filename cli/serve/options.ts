@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Shard, StoreLocation } from '../../store/index.js';
+import { positiveInteger, rulesOption } from '../options.js';
+
+export interface StoreOptions {
+  data?: string;
+  clickhouse?: string;
+  cluster?: string;
+}
+
+export interface ServeOptions extends StoreOptions {
+  rules?: string[];
+  host: string;
+  port: number;
+  grpcPort?: number | 'off';
+  role?: 'collector' | 'grader';
+  shard: Shard;
+  idle: number;
+  publicUrl?: string;
+  mask: 'secrets' | 'personal' | 'none';
+  logLevel: string;
+}
+
+const DEFAULT_DATA = '.tracegrade/data';
+
+export function locationOf({ data, clickhouse, cluster }: StoreOptions): StoreLocation {
+  if (cluster && !clickhouse) throw new Error('--cluster needs --clickhouse URL.');
+  return clickhouse ? { url: clickhouse, cluster } : { data: data ?? DEFAULT_DATA };
+}
+
+export function addServeOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--data <dir>', `folder of the embedded database (default: ${DEFAULT_DATA})`).conflicts('clickhouse'),
+    )
+    .addOption(new Option('--clickhouse <url>', 'use a ClickHouse server instead').env('TRACEGRADE_CLICKHOUSE'))
+    .option('--cluster <name>', 'create replicated, sharded tables on this ClickHouse cluster')
+    .addOption(rulesOption())
+    .option('--host <host>', 'address to listen on; any but loopback needs tokens', '127.0.0.1')
+    .option('--port <port>', 'OTLP/HTTP, the API and the page', port, 4318)
+    .option('--grpc-port <port>', 'OTLP/gRPC, or "off" (default: 4317)', (text) => (text === 'off' ? text : port(text)))
+    .addOption(new Option('--role <role>', 'run one half only; needs --clickhouse').choices(['collector', 'grader']))
+    .addOption(
+      new Option('--shard <index/count>', "this grader's share of the conversations")
+        .argParser(shard)
+        .default({ index: 0, count: 1 }, '0/1'),
+    )
+    .option('--idle <seconds>', 'a trace is quiet after this long with nothing new', positiveInteger, 15)
+    .option('--public-url <url>', 'where people reach the page, for links and behind a proxy', webAddress)
+    .addOption(
+      new Option('--mask <what>', 'what to mask before storing; personal includes secrets')
+        .choices(['secrets', 'personal', 'none'])
+        .default('secrets'),
+    )
+    .addOption(
+      new Option('--log-level <level>', 'of the JSON log on standard error')
+        .choices(['debug', 'info', 'warn', 'error', 'silent'])
+        .default('info'),
+    );
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(text);
+}
+
+function shard(text: string): Shard {
+  const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index === undefined || count === undefined || index >= count) {
+    throw new InvalidArgumentError('Three graders are 0/3, 1/3 and 2/3.');
+  }
+  return { index, count };
+}
+
+function webAddress(text: string): string {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text)) throw new InvalidArgumentError('Give an http(s) address.');
+  return text.replace(/\/+$/, '');
+}

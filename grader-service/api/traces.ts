@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { countTraces, listPositions, locate, readStats, summariesOf } from '../../store/index.js';
+import type { Api, ApiContext } from './context.js';
+import { encodeCursor, filterSchema, pageOf, pageSchema, traceIdSchema } from './filter.js';
+import { HttpError } from './http-error.js';
+import { statsSchema, storedEntrySchema, summarySchema } from './schemas.js';
+
+const ENTRY_PAGE_BYTES = 16 * 2 ** 20;
+
+/** Reading stored traces. */
+export function traceRoutes(api: Api, { store, reader }: ApiContext): void {
+  api.get('/api/stats', { schema: { summary: 'Distinct counts', response: { 200: statsSchema } } }, () =>
+    readStats(store),
+  );
+
+  api.get(
+    '/api/traces',
+    {
+      schema: {
+        summary: 'List traces, newest first',
+        querystring: pageSchema(100),
+        response: { 200: pageOf(summarySchema) },
+      },
+    },
+    async ({ query: { limit, cursor, ...filter } }) => {
+      const positions = await listPositions(store, filter, limit + 1, cursor);
+      const ids = positions.slice(0, limit).map((position) => position[2]);
+      return { items: await summariesOf(store, ids), next: encodeCursor(positions[limit] && positions[limit - 1]) };
+    },
+  );
+
+  api.get(
+    '/api/count',
+    { schema: { summary: 'Count traces', querystring: filterSchema, response: { 200: z.object({ count: z.int() }) } } },
+    async ({ query }) => ({ count: await countTraces(store, query) }),
+  );
+
+  api.get(
+    '/api/traces/:id',
+    {
+      schema: {
+        summary: 'One trace as rules see it, with its verdict',
+        params: z.object({ id: traceIdSchema }),
+        response: { 200: storedEntrySchema },
+      },
+    },
+    async ({ params }, reply) => {
+      const [text] = await reader.entryTexts([params.id]);
+      if (!text) throw new HttpError(404, `No trace with the id "${params.id}" is stored.`);
+      return reply.type('application/json').send(text as never);
+    },
+  );
+
+  api.get(
+    '/api/entries',
+    {
+      schema: {
+        summary: 'Whole traces with their verdicts, newest first. A page of large traces may hold fewer than `limit`',
+        querystring: pageSchema(1000),
+        response: { 200: pageOf(storedEntrySchema) },
+      },
+    },
+    async ({ query: { limit, cursor, ...filter } }, reply) => {
+      const positions = await listPositions(store, filter, limit + 1, cursor);
+      const ids = positions.slice(0, limit).map((position) => position[2]);
+      const sizes = new Map((await locate(store.api, ids)).map(({ traceId, bytes }) => [traceId, bytes]));
+      let count = 0;
+      for (let bytes = 0; count < ids.length && bytes < ENTRY_PAGE_BYTES; count++) {
+        bytes += sizes.get(ids[count] as string) ?? 0;
+      }
+      const items = await reader.entryTexts(ids.slice(0, count));
+      const next = encodeCursor(positions[count] && positions[count - 1]);
+      return reply.type('application/json').send(`{"next":${JSON.stringify(next)},"items":[${items}]}` as never);
+    },
+  );
+}

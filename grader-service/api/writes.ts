@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { countPending, listPositions, locate, summariesOf } from '../../store/index.js';
+import { type Evidence, LIMITS } from '../../trace/index.js';
+import type { Api, ApiContext } from './context.js';
+import { encodeCursor, MAX_PAGE, pageSchema, traceIdSchema } from './filter.js';
+import { HttpError } from './http-error.js';
+import { evidenceSchema, jsonSchema } from './schemas.js';
+
+/** Adding evidence, and grading it again. */
+export function writeRoutes(api: Api, { store, grader, append }: ApiContext): void {
+  api.post(
+    '/api/traces/:id/outcome',
+    {
+      config: { needs: 'send' },
+      schema: {
+        summary: "Set a trace's outcome. It may come before the trace's spans; the latest wins",
+        params: z.object({ id: traceIdSchema }),
+        body: jsonSchema,
+        response: { 200: z.object({ traceId: z.string() }) },
+      },
+    },
+    async ({ params: { id: traceId }, body }) => {
+      if (body === null || body === undefined) throw new HttpError(400, 'Send the outcome as the body, in JSON.');
+      await append([{ type: 'outcome', traceId, timeUs: store.clock.now(), outcome: body }]);
+      return { traceId };
+    },
+  );
+
+  api.post(
+    '/api/import',
+    {
+      bodyLimit: LIMITS.bodyBytes,
+      schema: {
+        summary: 'Store records that were read from files. They are graded, and never alert',
+        body: z.object({ evidence: z.array(evidenceSchema) }),
+        response: { 200: z.object({ stored: z.int(), arrival: z.int().describe('For /api/pending') }) },
+      },
+    },
+    async ({ body }) => {
+      await append(body.evidence as Evidence[], { imported: true });
+      return { stored: body.evidence.length, arrival: store.clock.now() };
+    },
+  );
+
+  api.get(
+    '/api/pending',
+    {
+      schema: {
+        summary: 'How many traces still wait to be graded, of those stored up to an import',
+        querystring: z.object({ arrival: z.coerce.number().int() }),
+        response: { 200: z.object({ pending: z.int() }) },
+      },
+    },
+    async ({ query }) => ({ pending: await countPending(store, query.arrival) }),
+  );
+
+  api.post(
+    '/api/regrade',
+    {
+      schema: {
+        summary: "Apply today's rules to one page of stored traces. Repeat with `next` as the cursor",
+        body: pageSchema(MAX_PAGE),
+        response: {
+          200: z.object({
+            items: z.array(z.object({ traceId: z.string(), before: z.string(), after: z.string() })),
+            next: z.string().nullable(),
+          }),
+        },
+      },
+    },
+    async ({ body: { limit, cursor, ...filter } }) => {
+      const positions = await listPositions(store, filter, limit + 1, cursor);
+      const ids = positions.slice(0, limit).map((position) => position[2]);
+      const before = new Map((await summariesOf(store, ids)).map(({ traceId, status }) => [traceId, status]));
+      const now = store.clock.now();
+      const graded = await grader.grade(await locate(store.api, ids), now, 'regrade');
+      return {
+        items: graded.map(({ traceId, status }) => ({ traceId, before: before.get(traceId) ?? '', after: status })),
+        next: encodeCursor(positions[limit] && positions[limit - 1]),
+      };
+    },
+  );
+}

@@ -1,0 +1,26 @@
+// What worker threads run: one export for each kind of task. Nothing here may load embedded ClickHouse.
+import { compileRules, type RuleSet, type RuleSource } from '../../rules/index.js';
+import type { Cause } from '../../store/index.js';
+import { assembleJob, type LoadedJob } from './assemble-job.js';
+import { gradeJob, type JobResult } from './grade-job.js';
+
+export interface RuleText {
+  hash: string;
+  sources: RuleSource[];
+}
+
+let compiled: { hash: string; rules: RuleSet } | undefined;
+
+function rulesOf({ hash, sources }: RuleText): RuleSet {
+  if (compiled?.hash !== hash) compiled = { hash, rules: compileRules(sources) };
+  return compiled.rules;
+}
+
+export function gradeTask(job: LoadedJob & { rules: RuleText; cause: Cause }): Promise<JobResult> {
+  return gradeJob(job, rulesOf(job.rules), job.cause);
+}
+
+/** Each target's `TraceEntry` as JSON text, which the main thread can pass on without parsing it. */
+export function entriesTask(job: LoadedJob): [traceId: string, entry: string][] {
+  return assembleJob(job).map(({ stored, entry }) => [stored.traceId, JSON.stringify(entry)]);
+}

@@ -1,0 +1,6 @@
+export { Access, type Right } from './access.js';
+export { createHttpServer } from './http.js';
+export { LiveRules } from './live-rules.js';
+export { Metrics } from './metrics.js';
+export type { StoredEntry } from './reader.js';
+export { type GraderService, startGraderService } from './service.js';

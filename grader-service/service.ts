@@ -1,0 +1,58 @@
+import type { FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
+import type { Shard, Store } from '../store/index.js';
+import type { ApiContext } from './api/context.js';
+import { apiRoutes } from './api/index.js';
+import { Grader } from './grading/grader.js';
+import { GradingLoop } from './grading/loop.js';
+import { HealthRecorder } from './health-recorder.js';
+import type { LiveRules } from './live-rules.js';
+import type { Metrics } from './metrics.js';
+import { Reader } from './reader.js';
+
+export interface ServiceOptions extends Pick<ApiContext, 'append'> {
+  app: FastifyInstance;
+  store: Store;
+  rules: LiveRules;
+  metrics: Metrics;
+  log: Logger;
+  shard: Shard;
+  idleSeconds: number;
+}
+
+export interface GraderService {
+  grader: Grader;
+  /** Something has arrived. */
+  wake(): void;
+  /** Grades what is pending, for a few seconds at most, then stops. */
+  close(): Promise<void>;
+}
+
+const DRAIN_MS = 10_000;
+
+/** Starts grading, and puts the API on `app`. */
+export async function startGraderService(options: ServiceOptions): Promise<GraderService> {
+  const { app, store, rules, metrics, log, shard, idleSeconds, append } = options;
+  const grader = new Grader({ store, rules, idleSeconds });
+  const reader = new Reader(store, idleSeconds);
+  const recorder = new HealthRecorder(store);
+  grader.on('graded', (graded, health) => {
+    metrics.countGraded(graded, health, store.clock.now());
+    recorder.add(health);
+  });
+  const loop = await GradingLoop.start({ store, grader, shard, log });
+  metrics.gauge('backlog_records', 'Stored spans and logs that wait for the grader', () => loop.backlogRows);
+  metrics.gauge('backlog_seconds', 'Age of the oldest arrival that is not yet graded', () => loop.backlogSeconds);
+  metrics.gauge('rules_reload_failed', '1 while the rule files cannot be loaded', () => (rules.problem ? 1 : 0));
+  app.register(apiRoutes, { store, rules, reader, grader, append });
+
+  return {
+    grader,
+    wake: () => loop.wake(),
+    async close() {
+      await loop.stop(DRAIN_MS);
+      await recorder.flush();
+      await Promise.all([grader.close(), reader.close()]);
+    },
+  };
+}
