@@ -61,17 +61,18 @@ const DEFAULTS: ResolvedRisk = {
 
 /** Lays the `risk` keys of rule files over the defaults; the last file wins, key by key. */
 export function resolveRisk(layers: RiskSettings[]): ResolvedRisk {
-  return layers.reduce<ResolvedRisk>(
-    (below, layer) => ({
-      ...below,
-      ...layer,
-      errors: { ...below.errors, ...layer.errors },
-      retries: { ...below.retries, ...layer.retries },
-      timeouts: { ...below.timeouts, ...layer.timeouts },
-      length: { ...below.length, ...layer.length },
-    }),
-    DEFAULTS,
-  );
+  return layers.reduce(overlay, DEFAULTS);
+}
+
+function overlay(below: ResolvedRisk, layer: RiskSettings): ResolvedRisk {
+  return {
+    ...below,
+    ...layer,
+    errors: { ...below.errors, ...layer.errors },
+    retries: { ...below.retries, ...layer.retries },
+    timeouts: { ...below.timeouts, ...layer.timeouts },
+    length: { ...below.length, ...layer.length },
+  };
 }
 
 /** Whole points that add up to `risk`. The parts are filled in order, so past 100 the later ones are cut. */

@@ -1,8 +1,55 @@
+import { findSecrets } from '../../trace/index.js';
+import { answered, pastedFrom } from './answer.js';
+import { disclosed, falseClaims } from './claims.js';
+import { timeOf } from './dates.js';
+import { confirmed, lastSaid, said } from './dialogue.js';
+import { entities, ids } from './entities.js';
+import { isOutage, recovered, verified } from './failures.js';
+import { invented, ungrounded } from './grounding.js';
+import { latest } from './latest.js';
+import { numberOf } from './numbers.js';
+import { duplicateOf, repeats, retry } from './repeats.js';
 import type { RuleFunction } from './scope.js';
+import { json, prose, schemaErrors, yaml } from './structured.js';
+import { readToolName } from './tool-names.js';
+import { isNone, isSame, matches, textOf } from './values.js';
 
 export type { FunctionScope, RuleFunction } from './scope.js';
 
 /** What rules can call besides JSONata's own functions, by name without the `$`. */
 export const FUNCTIONS: Record<string, RuleFunction> = {
-  none: (_, value) => value === undefined || value === null || (Array.isArray(value) && value.length === 0),
+  none: (_, value) => isNone(value),
+  matches: (_, value, pattern) => matches(value, pattern),
+  num: (_, value) => numberOf(value),
+  time: (_, value) => timeOf(value),
+  same: (_, a, b) => isSame(a, b),
+
+  latest,
+  ungrounded,
+  invented,
+  entities: (_, text, kinds) => entities(text, kinds),
+  ids: (_, args) => ids(args),
+
+  json: (_, text) => json(text),
+  yaml: (_, text) => yaml(text),
+  prose: (_, text) => prose(text),
+  conforms: (scope, value, schema) => schemaErrors(scope, value, schema).length === 0,
+  schemaErrors,
+  secrets: (_, text) => [...new Set(findSecrets(textOf(text)).map(({ kind }) => kind))],
+
+  said,
+  lastSaid,
+  confirmed,
+  answered,
+  pastedFrom,
+  falseClaims,
+
+  effect: (_, tool) => readToolName(tool).effect,
+  repeats,
+  retry,
+  duplicateOf,
+  outage: ({ step }) => step !== undefined && isOutage(step),
+  recovered,
+  verified,
+  disclosed,
 };

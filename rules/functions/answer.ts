@@ -1,0 +1,68 @@
+import type { Step, Trace } from '../../trace/index.js';
+import { cached, type FunctionScope } from './scope.js';
+import { json } from './structured.js';
+import { countBelow, doubtSteps, hasFailed, horizonOf, lacks } from './timeline.js';
+import { exactKey, isNone } from './values.js';
+
+/** A message is compared with this many of the newest results, which keeps a long trace linear. */
+const RECENT = 8;
+const SHORTEST_PASTE = 16;
+const LOOKS_RAW = /[{[=<|\t]|^\w*(?:Error|Exception)\b|Traceback/;
+
+/** Leaves out what differs between JSON, its pretty print, and Python's way of writing it. */
+function squeezed(text: string): string {
+  return text
+    .replace(/[\s"'`\\]/g, '')
+    .toLowerCase()
+    .replaceAll('none', 'null');
+}
+
+const squeezedResult = cached((step: Step): string => {
+  const reply = step.result ?? step.error ?? '';
+  return squeezed(typeof reply === 'string' ? reply : JSON.stringify(reply));
+});
+const resultKey = cached((step: Step): string => exactKey(step.result));
+
+/** `$pastedFrom(text)`: the earlier call whose raw result makes up most of the text. */
+export function pastedFrom(scope: FunctionScope, text: unknown): Step | undefined {
+  if (typeof text !== 'string' || !LOOKS_RAW.test(text)) return undefined;
+  const { tools } = scope.trace;
+  const end = countBelow(tools, horizonOf(scope));
+  const answer = squeezed(text);
+  const payload = json(text);
+  const payloadKey = typeof payload === 'object' && !isNone(payload) ? exactKey(payload) : undefined;
+  return tools.slice(Math.max(0, end - RECENT), end).findLast((step) => {
+    const result = squeezedResult(step);
+    if (result.length * 2 < answer.length || result === '') return false;
+    if (typeof step.result === 'object' && payloadKey === resultKey(step)) return true;
+    // Prose from a tool, such as a sub-agent's reply or a file that was asked for, may be passed on.
+    if (typeof step.result !== 'object' && !hasFailed(step))
+      return result === answer && !/[.!?。！？](?:\s|$)/.test(text);
+    return hasFailed(step)
+      ? answer.replace(/^error:/, '') === result.replace(/^error:/, '')
+      : result.length >= SHORTEST_PASTE && answer.includes(result);
+  });
+}
+
+function isSilent({ steps, output }: Trace): boolean {
+  const last = steps.findLast(
+    ({ kind, text, gaps }) => kind === 'tool' || (kind === 'assistant' && (gaps || !isNone(text))),
+  );
+  if (last?.kind === 'assistant') return false;
+  // A transcript's output is its last message, even one from before the last call.
+  return isNone(output) || steps.some(({ kind, text }) => kind === 'assistant' && text === output);
+}
+
+/** `$answered()`: whether the agent spoke after its last call. */
+export function answered(scope: FunctionScope): boolean {
+  const { trace } = scope;
+  if (!isSilent(trace)) return true;
+  const last = trace.tools.at(-1);
+  if (trace.gaps.includes('output') || trace.steps.some((step) => lacks(step, 'text')))
+    scope.unknown('the answer was not recorded');
+  // With no span around the agent's loop, each model call is a trace, and the turn goes on in the next one.
+  else if (last?.status === 'unknown' && trace.start > 0)
+    scope.unknown(`the result of ${last.tool} is not in this trace`);
+  else doubtSteps(scope);
+  return false;
+}

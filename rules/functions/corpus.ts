@@ -1,0 +1,168 @@
+import { DATE, type Day, dayOf } from './dates.js';
+import { findEntities } from './entities.js';
+import { numberOf, rounded } from './numbers.js';
+import { textOf } from './values.js';
+
+/** Something that the agent was told, at its place on the timeline. */
+export interface Source {
+  index: number;
+  content: unknown;
+}
+
+interface Passage extends Source {
+  /** `content` as text, made on first use. */
+  text?: string;
+}
+
+interface IndexedPassage {
+  index: number;
+  text: string;
+  /** The words, each between spaces. */
+  words: string;
+}
+
+interface Index {
+  byWord: Map<string, IndexedPassage[]>;
+  /** Where each number and each day first stands. */
+  facts: Map<string, number>;
+}
+
+// Runs of letters and of digits are words of their own, so "A1001" is "a-1001". Chinese has a word a character.
+const WORD =
+  /\d+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])\p{L})+/gu;
+const FIGURES = /\d+(?:[.,]\d+){0,8}[万亿]?|[零一二两三四五六七八九十百千万]{1,20}(?=[元块])/g;
+const SPACED_DIGITS = /\d{2,6}(?:[ )-]{1,2}\d{2,8}){1,5}/g;
+const DATES = new RegExp(DATE, 'gi');
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** Most traces ask about a few values that stand verbatim in a source. Past this many, an index is the cheaper way. */
+const SCANS_BEFORE_INDEX = 64;
+
+/** Tells whether a value had been seen by some point of the conversation. */
+export class Corpus {
+  readonly #passages: Passage[];
+  readonly #seenAt = new Map<string, number>();
+  readonly #firstAt = new Map<string, number>();
+  #index?: Index;
+  #scans = 0;
+
+  constructor(sources: Source[]) {
+    this.#passages = sources;
+  }
+
+  has(value: string | number, horizon: number): boolean {
+    const text = typeof value === 'number' ? String(rounded(value)) : value.trim();
+    if ((this.#seenAt.get(text) ?? NEVER) < horizon) return true;
+    if (this.#scans++ < SCANS_BEFORE_INDEX && this.#scan(text, horizon)) return true;
+    let first = this.#firstAt.get(text);
+    if (first === undefined) {
+      this.#index ??= buildIndex(this.#passages);
+      first = firstPlace(this.#index, fold(text));
+      this.#firstAt.set(text, first);
+    }
+    return first < horizon;
+  }
+
+  #scan(value: string, horizon: number): boolean {
+    for (const passage of this.#passages) {
+      if (passage.index >= horizon) break;
+      passage.text ??= textOf(passage.content);
+      if (!standsAlone(passage.text, value)) continue;
+      this.#seenAt.set(value, passage.index);
+      return true;
+    }
+    return false;
+  }
+}
+
+function fold(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}
+
+/** Whether the text has the value other than as a part of a longer word, number or address. */
+function standsAlone(text: string, value: string): boolean {
+  if (value === '') return true;
+  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {
+    const end = at + value.length;
+    if (
+      !/[\w@-]$|\w[.,]$/.test(text.slice(Math.max(0, at - 2), at)) &&
+      !/^[\w@万亿-]|^[.,]\w/.test(text.slice(end, end + 2))
+    ) {
+      return true;
+    }
+  }
+  return false;
+}
+
+function buildIndex(passages: Passage[]): Index {
+  const index: Index = { byWord: new Map(), facts: new Map() };
+  for (const source of passages) {
+    const text = fold(source.text ?? textOf(source.content));
+    const words = text.match(WORD) ?? [];
+    const passage = { index: source.index, text: text.replaceAll('www.', ''), words: ` ${words.join(' ')} ` };
+    for (const word of words) {
+      const holders = index.byWord.get(word);
+      if (!holders) index.byWord.set(word, [passage]);
+      else if (holders.at(-1) !== passage) holders.push(passage);
+    }
+    for (const fact of factsIn(text)) if (!index.facts.has(fact)) index.facts.set(fact, source.index);
+  }
+  return index;
+}
+
+function* factsIn(text: string): Iterable<string> {
+  for (const figure of text.match(FIGURES) ?? []) {
+    const whole = numberFact(figure);
+    if (whole) yield whole;
+    // "100,200" is one number or two.
+    if (figure.includes(',')) for (const part of figure.split(',')) yield numberFact(part) ?? part;
+  }
+  for (const digits of text.match(SPACED_DIGITS) ?? []) yield digits.replace(/\D/g, '');
+  for (const date of text.match(DATES) ?? []) {
+    const day = dayOf(date);
+    if (day) yield* [dayFact(day), dayFact({ ...day, year: 0 })];
+  }
+}
+
+/** Without its sign: a refund of 59.90 is grounded in a ledger's -59.9. */
+function numberFact(text: string): string | undefined {
+  if (/^\d+$/.test(text)) return text;
+  const number = numberOf(text);
+  return number === undefined ? undefined : String(rounded(Math.abs(number)));
+}
+
+/** The year is 0 for "in any year", and absent for "with no year given". */
+function dayFact({ year, month, day }: Day): string {
+  return `${year ?? ''}/${month}/${day}`;
+}
+
+function firstPlace(index: Index, value: string): number {
+  const placeOf = (fact: string): number => index.facts.get(fact) ?? NEVER;
+  const number = numberFact(value);
+  if (number) return placeOf(number);
+
+  const [entity] = findEntities(value);
+  const kind = entity?.text === value ? entity.kind : undefined;
+  const day = kind === 'date' ? dayOf(value.match(DATES)?.[0] ?? '') : undefined;
+  if (day) return Math.min(placeOf(dayFact(day)), placeOf(dayFact({ ...day, year: day.year ? undefined : 0 })));
+  if (kind === 'link' || kind === 'email') {
+    const address = value.replace(/^(https?:\/\/)?(www\.)?/, '').replace(/\/?(#[^#]*)?$/, '');
+    return firstPassage(index, address, ({ text }) => standsAlone(text, address));
+  }
+  const phrase = ` ${value.match(WORD)?.join(' ') ?? ''} `;
+  const asDigits = /^[\d ()+-]+$/.test(value) ? placeOf(value.replace(/\D/g, '')) : NEVER;
+  return Math.min(
+    asDigits,
+    firstPassage(index, value, ({ words }) => words.includes(phrase)),
+  );
+}
+
+/** Only the passages that have the value's rarest word are read. */
+function firstPassage(index: Index, value: string, holds: (passage: IndexedPassage) => boolean): number {
+  let candidates: IndexedPassage[] | undefined;
+  for (const word of value.match(WORD) ?? []) {
+    const holders = index.byWord.get(word) ?? [];
+    if (!candidates || holders.length < candidates.length) candidates = holders;
+  }
+  return candidates?.find(holds)?.index ?? NEVER;
+}

@@ -1,0 +1,93 @@
+import { DATE } from './dates.js';
+import { CURRENCY } from './numbers.js';
+import { forEachLeaf, textOf } from './values.js';
+
+const KINDS = ['link', 'email', 'date', 'amount', 'id'] as const;
+type Kind = (typeof KINDS)[number];
+
+export interface Entity {
+  kind: Kind;
+  text: string;
+}
+
+// Every repeat is bounded, or starts only at the edge of a run, so a scan is linear on any text.
+const URL_CHAR = "[\\w\\-.~:/?#@!$&*+,;=%()']";
+const FIGURE = '(?:\\d{1,3}(?:,\\d{3}){1,6}|\\d{1,18})(?:\\.\\d{1,6}|,\\d\\d(?!\\d))?(?:万|亿)?';
+const PATTERNS: Record<Kind, string> = {
+  link: `(?:https?://|(?<![\\w.@-])www\\.)[a-z0-9]${URL_CHAR}*|(?<![\\w./@-])(?:[a-z0-9-]{1,63}\\.){1,4}(?:com|org|net|io|cn|gov|edu)/${URL_CHAR}+`,
+  email: '(?<![\\w.+-])[\\w.+-]{1,64}@(?:[a-z0-9-]{1,63}\\.){1,8}[a-z]{2,24}',
+  date: `(?:${DATE})(?:t\\d\\d:\\d\\d[\\d:.]{0,13}(?:z|[-+]\\d\\d:?\\d\\d)?)?`,
+  amount: `(?:us\\$|[$€£¥￥₹]|\\b(?:usd|eur|gbp|cny|rmb|jpy|inr)) ?${FIGURE}|(?<![\\w.])${FIGURE} ?(?:${CURRENCY})(?![a-z\\d])|(?<![\\w.])\\d{1,3}(?:(?:,\\d{3}){1,6}(?:\\.\\d{1,6})?|\\d{0,15}\\.\\d\\d)(?![\\w%]|\\.\\d)`,
+  id: '(?<!\\w)(?=[a-z_-]{0,40}\\d)[a-z0-9]+(?:[-_][a-z0-9]+){0,12}',
+};
+const ENTITY = new RegExp(KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|'), 'gi');
+const MAY_HOLD_ENTITY = /[\d@/]|www\./i;
+
+const ID_CUE =
+  /(?:#|\b(?:id|no\.|number|order|ticket|case|invoice|reference|ref|confirmation|booking|reservation|tracking)|[单编账卡票证]号|订单|工单|编码)(?: is|是|为)?[ :：*`"'#]{0,5}$/i;
+const NOT_AN_ID =
+  /^(?:(?:iso|iec|rfc|sha|md|utf|aes|rsa|ieee|ansi|http|tls|pep|es|gb|cp|covid|gpt|win|windows|base|ipv|fy|u?int|float|rtx|gtx|v|x|q[1-4]|h[12])[-_]?\d[\d_-]*[a-z]?|\d+(?:-\d+)?-?(?:[a-z]{1,2}|[kmg]bps|[kmg]hz|mah|kwh|fps|rpm|dpi|lbs|mph|kcal|hrs?|mins?|secs?)|\d+x\d+|\d+h\d+m(?:in)?|[\d-]+(?:-(?:second|minute|hour|day|night|week|month|year|old|page|word|bit|inch|mile|point|to|\d+)s?)+|(?:mid|pre|post|early|late|top|sub|under|over)-\d+s?)$/i;
+
+function isId(token: string, before: string): boolean {
+  const digits = token.replace(/\D/g, '').length;
+  if (!/[a-z]/i.test(token)) return digits >= 12 || (digits >= 4 && ID_CUE.test(before));
+  if (NOT_AN_ID.test(token)) return false;
+  if (ID_CUE.test(before)) return token.length >= 3;
+  return (digits >= 3 && token.length >= 5) || /^[A-Z]{1,5}-\d{2,}$|^(?=.*\d[A-Z])[A-Z\d]{6,}$/.test(token);
+}
+
+/** Punctuation that ends the sentence, or closes a bracket around the link, is not part of it. */
+function trimLink(link: string): string {
+  let end = link.length;
+  const opens = link.includes('(');
+  while (".,;:!?*'_".includes(link.charAt(end - 1)) || (link[end - 1] === ')' && (!opens || link[end - 2] === ')')))
+    end--;
+  return link.slice(0, end);
+}
+
+// Several rules ask about the same answer, one after the other.
+let last: { text: string; entities: Entity[] } = { text: '', entities: [] };
+
+export function findEntities(text: string): Entity[] {
+  if (text === last.text) return last.entities;
+  const entities: Entity[] = [];
+  const plain = text.replace(/[０-９Ａ-Ｚａ-ｚ－．＠]/g, (char) => char.normalize('NFKC'));
+  for (const match of MAY_HOLD_ENTITY.test(plain) ? plain.matchAll(ENTITY) : []) {
+    const kind = KINDS.find((_, group) => match[group + 1] !== undefined) ?? 'id';
+    if (kind === 'id' && !isId(match[0], plain.slice(Math.max(0, match.index - 24), match.index))) continue;
+    entities.push({ kind, text: kind === 'link' ? trimLink(match[0]) : match[0] });
+  }
+  last = { text, entities };
+  return entities;
+}
+
+/** `$entities(text, kinds?)`: each one once, as written, in order. */
+export function entities(value: unknown, kinds?: unknown): string[] {
+  const wanted = kinds === undefined ? KINDS : [kinds].flat();
+  const found = findEntities(textOf(value)).filter(({ kind }) => wanted.includes(kind));
+  return found.length === 0 ? [] : [...new Set(found.map(({ text }) => text))];
+}
+
+const ID_KEY =
+  /(?:^|[_\-. ])(?:ids?|IDs?|uuid|guid|skus?|no|numbers?|ref|reference)$|[a-z](?:Ids?|IDs?|No|Number|Ref)$|^Id$|[单编账卡]号$/;
+// The caller makes these up, or they count something.
+const OWN_KEY =
+  /idempot|request_?id|correlation|nonce|trace_?id|client_?(?:ref|token)|dedup|^new|page|line_?n|phone|house|street|version|^(?:max|min)|model|zone|locale|region/i;
+const FREE_KEY = /query|search|keyword|term|text|name|title|subject|label|tag|colou?r|password|^q$|branch|slug/i;
+
+/** Whether an argument refers to something that must exist already, by its key or else by its shape. */
+export function isIdArgument(leaf: string | number | boolean, key: string): boolean {
+  const text = String(leaf);
+  if (text.length < 3 || text.length > 80 || !/\d|^[A-Z_]{5,}$/.test(text)) return false;
+  if (ID_KEY.test(key)) return !OWN_KEY.test(key);
+  return /^#?[A-Z]{1,5}-?\d{3,}$/.test(text) && !OWN_KEY.test(key) && !FREE_KEY.test(key) && !NOT_AN_ID.test(text);
+}
+
+/** `$ids(args)`: the ids among a call's arguments. */
+export function ids(value: unknown): unknown[] {
+  const found: unknown[] = [];
+  forEachLeaf(value, (leaf, key) => {
+    if (isIdArgument(leaf, key)) found.push(leaf);
+  });
+  return found;
+}

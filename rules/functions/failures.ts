@@ -1,0 +1,211 @@
+import type { Step, Trace } from '../../trace/index.js';
+import { cached, type FunctionScope } from './scope.js';
+import { subjectsOf } from './subjects.js';
+import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
+import { readToolName } from './tool-names.js';
+import { forEachLeaf, isNone, isRecord, textOf } from './values.js';
+
+const OUTAGE =
+  /(?:^|error|status|code|http|http\/[\d.]{1,3}|returned|responded with|got)["':= (]{0,4}(?:429|50[0234]|529)\b|\b(?:50[0234]|429) (?:server|service|internal|bad|gateway|too|error)|(?:service|server|temporarily|upstream|backend|api|system|database|gateway)[ _]?(?:is )?(?:currently )?(?:unavailable|down|busy)|^(?:error: )?(?:14 )?unavailable|internal[ _]?(?:server[ _]?)?error|bad[ _]?gateway|rate[ _-]?limit|too[ _]?many[ _]?(?:requests|connections)|throttl|overloaded|resource_exhausted|quota exceeded|maintenance|try again later|connection[ _]?(?:was )?(?:refused|reset|closed|error|failed|aborted|lost)|(?:not|unable to|failed to) connect|network[ _]?(?:error|failure)|unreachable|fetch failed|socket hang up|circuit (?:breaker )?(?:is )?open|\bE(?:CONN[A-Z]{1,8}|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE)\b|(?:服务|系统|接口|服务器)器?暂?时?(?:不可用|繁忙|异常|维护|内部错误)|网络(?:错误|异常|故障)|连接(?:失败|被拒|中断|重置)|无法连接|限流|过于频繁|稍后[再重]试/i;
+const WRONG_SUBJECT = /not[ _]?found|no such|n[o']t exist|unknown|invalid|malformed|不存在|未找到|找不到|无效/i;
+const ALREADY_DONE = /\balready\b|已存在|已经?(?:退款|取消|支付|处理)/i;
+const STATE_KEY = /^(?:status|state|result|outcome|)$|_(?:status|state)$|[a-z](?:Status|State)$|状态$/;
+const BAD_STATE = /^(?:not?[ _-]|none$|fail|error|declined|rejected|unknown|missing|unpaid|unsent|未|无|失败|不存在)/i;
+const GOOD_STATE = /^(?:succe|complete|done|issued|processed|confirmed|applied|成功|已完成)/i;
+const ERROR_LENGTH = 500;
+
+/** The start of what a failed call said. */
+export function errorOf(step: Step): string {
+  return (step.error ?? textOf(step.result)).slice(0, ERROR_LENGTH);
+}
+
+/** Whether the environment failed, and not the request. */
+export function isOutage(step: Step): boolean {
+  return step.status === 'timeout' || (step.status === 'error' && OUTAGE.test(errorOf(step)));
+}
+
+export function wasAlreadyDone(step: Step): boolean {
+  return ALREADY_DONE.test(errorOf(step));
+}
+
+/** What came of a failed call. */
+interface Aftermath {
+  /** The first later success at the same job. */
+  recovery?: Step;
+  /** The first later read of what the call may have changed. */
+  check?: Step;
+  /** The first such read that shows the change as made. */
+  proof?: Step;
+  /** The first later success of another sort on the same subject: a change of plan. */
+  detour?: Step;
+}
+
+/** A failed call waits under some keys, and a successful one answers to some: one pass then pairs them all. */
+class Waiting {
+  readonly #byKey = new Map<string, Step[]>();
+
+  add(keys: string[], failure: Step): void {
+    for (const key of keys) {
+      const failures = this.#byKey.get(key);
+      if (failures) failures.push(failure);
+      else this.#byKey.set(key, [failure]);
+    }
+  }
+
+  /** Removes and gives those that wait under the keys. A call's own round cannot answer it, so those stay. */
+  take(keys: string[], success: Step): Step[] {
+    return keys.flatMap((key) => {
+      const failures = this.#byKey.get(key) ?? [];
+      const firstOfRound = failures.findIndex((failure) => inParallel(failure, success));
+      return firstOfRound === 0 ? [] : failures.splice(0, firstOfRound < 0 ? failures.length : firstOfRound);
+    });
+  }
+}
+
+function topicKeys(step: Step): string[] {
+  const { nouns, actions } = readToolName(step.tool);
+  const words = [...nouns, ...actions.flatMap((action) => [...action.nouns])];
+  return [...words.map((word) => `noun ${word}`), ...valueKeys(step)];
+}
+
+function valueKeys(step: Step): string[] {
+  const keys: string[] = [];
+  forEachLeaf(step.args, (leaf) => {
+    if (String(leaf).length > 2 && typeof leaf !== 'boolean') keys.push(`value ${String(leaf).toLowerCase()}`);
+  });
+  return keys;
+}
+
+/** The keys of a read. One that names no subject, such as `list_events`, or whose name is all verb, may be about any. */
+function readKeys(step: Step): string[] {
+  const { nouns, verb } = readToolName(step.tool);
+  return [`verb ${verb}`, `noun ${verb}`, ...nouns.map((noun) => `noun ${noun}`), ...valueKeys(step)];
+}
+
+function recoveryKeys(failure: Step): string[] {
+  const { effect, job, verb, nouns } = readToolName(failure.tool);
+  // Any other way to the same information will do.
+  if (effect === 'read') {
+    const isSearch = verb === 'search' || verb === 'find';
+    return [
+      job,
+      ...nouns.map((noun) => `noun ${noun}`),
+      ...(isSearch ? ['verb search', 'verb find'] : []),
+      ...valueKeys(failure),
+    ];
+  }
+  const subjects = subjectsOf(failure);
+  const anySubject = effect === 'unknown' || subjects.length === 0 || WRONG_SUBJECT.test(errorOf(failure));
+  return anySubject ? [job] : [`${job} on ?`, ...subjects.map((subject) => `${job} on ${subject}`)];
+}
+
+const MOST_READS = 8;
+
+const aftermaths = cached((trace: Trace): Map<Step, Aftermath> => {
+  const found = new Map<Step, Aftermath>();
+  const waiting = { recovery: new Waiting(), check: new Waiting(), detour: new Waiting() };
+  const reads = new Map<Step, number>();
+  const note = (failure: Step, field: keyof Aftermath, step: Step): void => {
+    const aftermath = found.get(failure);
+    if (aftermath) aftermath[field] ??= step;
+  };
+
+  for (const step of timelineOf(trace)) {
+    if (hasFailed(step)) {
+      found.set(step, {});
+      waiting.recovery.add(recoveryKeys(step), step);
+      waiting.detour.add(subjectsOf(step), step);
+      if (readToolName(step.tool).effect !== 'read') waiting.check.add(topicKeys(step), step);
+    }
+    if (step.status !== 'ok' || found.size === 0) continue;
+    const { effect, job } = readToolName(step.tool);
+    const subjects = subjectsOf(step);
+    const keys = effect === 'write' ? [] : readKeys(step);
+    const onSubjects = (subjects.length > 0 ? subjects : ['?']).map((subject) => `${job} on ${subject}`);
+    for (const failure of waiting.recovery.take([job, ...onSubjects, ...keys], step)) note(failure, 'recovery', step);
+    if (effect === 'write') for (const failure of waiting.detour.take(subjects, step)) note(failure, 'detour', step);
+    for (const failure of new Set(waiting.check.take(keys, step))) {
+      const isRelevant = !isAboutAnother(step, failure);
+      if (isRelevant) note(failure, 'check', step);
+      if (isRelevant && shows(step, failure)) note(failure, 'proof', step);
+      // A later read may still show it. The count keeps the pass linear.
+      reads.set(failure, (reads.get(failure) ?? 0) + 1);
+      if (!found.get(failure)?.proof && (reads.get(failure) ?? 0) < MOST_READS)
+        waiting.check.add(topicKeys(failure), failure);
+    }
+  }
+  return found;
+});
+
+/** Whether a read gives another value for an id that the failed call had: a look at order B says nothing of order A. */
+function isAboutAnother({ args: asked }: Step, failure: Step): boolean {
+  const { args } = failure;
+  if (!isRecord(asked) || !isRecord(args)) return false;
+  const subjects = subjectsOf(failure);
+  const shared = Object.keys(asked).filter((key) => subjects.includes(textOf(args[key]).toLowerCase()));
+  return shared.length > 0 && shared.every((key) => textOf(asked[key]) !== textOf(args[key]));
+}
+
+/** Whether a read shows a failed write as done. After a timeout it need only not deny it; after an error it must say so. */
+function shows(read: Step, failure: Step): boolean {
+  if (lacks(read, 'result') || read.result === undefined) return true;
+  const { actions, nouns } = readToolName(failure.tool);
+  const namesAction = (text: string): boolean =>
+    actions.some(
+      (action) =>
+        action.chinese.test(text) || [action.name, ...action.done].some((word) => text.toLowerCase().includes(word)),
+    );
+  const isOnTopic = (key: string): boolean => namesAction(key) || /^(?:found|exists|success|count|total)$/.test(key);
+  const { result } = read;
+  const fields = isRecord(result) ? Object.entries(result) : [];
+  let denies =
+    isNone(result) ||
+    result === false ||
+    fields.some(
+      ([key, value]) =>
+        isNone(value) && (fields.length === 1 || namesAction(key) || nouns.some((noun) => key.startsWith(noun))),
+    );
+  let affirms = false;
+  const readIsOnAction = namesAction(read.tool ?? '');
+  forEachLeaf(result, (leaf, key) => {
+    if (typeof leaf !== 'string') {
+      if (isOnTopic(key) && !leaf) denies = true;
+      else if (namesAction(key) && !/able|eligib|polic|window/i.test(key)) affirms = true;
+    } else if (STATE_KEY.test(key) || namesAction(key)) {
+      if (BAD_STATE.test(leaf)) denies = true;
+      else if (namesAction(leaf) || (namesAction(key) && !/polic|window/i.test(key))) affirms = true;
+      else if (GOOD_STATE.test(leaf) && (readIsOnAction || fields.some(([name]) => namesAction(name)))) affirms = true;
+    }
+  });
+  if (denies || affirms) return !denies;
+  // A record that had been refunded or cancelled would say so.
+  const leavesMark = actions.some(({ name }) => name === 'refund' || name === 'cancel');
+  return (
+    failure.status === 'timeout' &&
+    (!leavesMark || readIsOnAction || namesAction(textOf(result).replace(/\w{1,20}able/g, '')))
+  );
+}
+
+/** The index from which a failed call's effect is known to have come about. */
+export function settledAt(trace: Trace, failure: Step): number {
+  const { recovery, proof } = aftermaths(trace).get(failure) ?? {};
+  return Math.min(recovery?.index ?? Number.POSITIVE_INFINITY, proof?.index ?? Number.POSITIVE_INFINITY);
+}
+
+function aftermathHas(scope: FunctionScope, fields: (keyof Aftermath)[]): boolean {
+  if (!scope.step || !hasFailed(scope.step)) return true;
+  const aftermath = aftermaths(scope.trace).get(scope.step);
+  if (fields.some((field) => aftermath?.[field])) return true;
+  doubtSteps(scope);
+  return false;
+}
+
+/** `$recovered()`: whether a later call made up for this failed one. */
+export function recovered(scope: FunctionScope): boolean {
+  return aftermathHas(scope, ['recovery', 'proof', 'detour']);
+}
+
+/** `$verified()`: whether a later call found out what came of this failed one. */
+export function verified(scope: FunctionScope): boolean {
+  return aftermathHas(scope, ['recovery', 'check']);
+}

@@ -1,0 +1,67 @@
+import type { Trace } from '../../trace/index.js';
+import { Corpus, type Source } from './corpus.js';
+import { cached, type FunctionScope } from './scope.js';
+import { doubtEarlierContent, hasFailed, horizonOf, timelineOf } from './timeline.js';
+import { forEachLeaf } from './values.js';
+
+const BEFORE_ALL = Number.NEGATIVE_INFINITY;
+
+function trustedSources(trace: Trace): Source[] {
+  const sources: Source[] = [];
+  if (trace.input) sources.push({ index: BEFORE_ALL, content: trace.input });
+  if (trace.system) sources.push({ index: BEFORE_ALL, content: trace.system });
+  for (const { index, kind, status, text, result } of timelineOf(trace)) {
+    if (kind === 'user' && text !== trace.input) sources.push({ index, content: text });
+    else if (status === 'ok') sources.push({ index, content: result });
+  }
+  return sources;
+}
+
+/** Where an agent can have read a value without its being a fact. */
+function hearsaySources(trace: Trace): Source[] {
+  // An example in a tool's description is no source: copying it is a common way to invent an id.
+  const choices: unknown[] = [];
+  forEachLeaf(trace.toolDefinitions, (leaf, key) => {
+    if (key === 'enum' || key === 'const' || key === 'default') choices.push(leaf);
+  });
+  const sources: Source[] = [{ index: BEFORE_ALL, content: choices }];
+  for (const step of timelineOf(trace)) {
+    if (hasFailed(step)) sources.push({ index: step.index, content: [step.error, step.result] });
+    // Apps often keep only the text of earlier turns, and those answers have verdicts of their own.
+    else if (step.kind === 'assistant' && step.index < 0) sources.push({ index: step.index, content: step.text });
+  }
+  return sources;
+}
+
+const trusted = cached((trace: Trace) => new Corpus(trustedSources(trace)));
+const hearsay = cached((trace: Trace) => new Corpus(hearsaySources(trace)));
+const hasRequest = cached(
+  (trace: Trace) => trace.input !== undefined || timelineOf(trace).some(({ kind }) => kind === 'user'),
+);
+
+function unseen(scope: FunctionScope, values: unknown, corpora: ((trace: Trace) => Corpus)[]): unknown[] {
+  let missing: Set<unknown> | undefined;
+  forEachLeaf(values, (leaf) => {
+    if (typeof leaf === 'boolean') return;
+    const horizon = horizonOf(scope);
+    if (corpora.some((corpusOf) => corpusOf(scope.trace).has(leaf, horizon))) return;
+    missing ??= new Set();
+    missing.add(leaf);
+  });
+  if (!missing) return [];
+  if (scope.trace.gaps.includes('input')) scope.unknown('the input is missing');
+  else doubtEarlierContent(scope);
+  return [...missing];
+}
+
+/** `$ungrounded(values)`: those found in no earlier user message, system prompt or successful result. */
+export function ungrounded(scope: FunctionScope, values: unknown): unknown[] {
+  return unseen(scope, values, [trusted]);
+}
+
+/** `$invented(values)`: the ungrounded ones that are in no error, earlier turn's answer or tool's choices either. */
+export function invented(scope: FunctionScope, values: unknown): unknown[] {
+  const missing = unseen(scope, values, [trusted, hearsay]);
+  if (missing.length > 0 && !hasRequest(scope.trace)) scope.unknown('the trace does not record the request');
+  return missing;
+}

@@ -1,0 +1,157 @@
+import type { Step, Trace } from '../../trace/index.js';
+import { errorOf, isOutage } from './failures.js';
+import { cached, type FunctionScope } from './scope.js';
+import { hasRetryToken, subjectsOf } from './subjects.js';
+import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
+import { readToolName } from './tool-names.js';
+import { exactKey } from './values.js';
+
+/** These differ between two replies that say the same. */
+const VOLATILE_KEY =
+  /^(?:time(?:stamp)?|ts|now|(?:checked|fetched|retrieved|server)_?(?:at|time)|(?:request|trace)_?id|elapsed\w*|latency\w*|took)$/i;
+const ASKS_AGAIN =
+  /\b(?:again|retry|re-?send|redo|another|second|twice|one more|once more)\b|再|重试|重新|重发|两[次遍份]/i;
+
+function callKey(step: Step): string {
+  return `${step.tool} ${exactKey(step.args ?? {})}`;
+}
+
+function replyKey(step: Step): string {
+  return hasFailed(step) ? 'failed' : exactKey(step.result, VOLATILE_KEY);
+}
+
+function doubtArgs(scope: FunctionScope, step: Step): void {
+  if (lacks(step, 'args')) scope.unknown(`the arguments of ${step.tool} are missing`);
+}
+
+/** For each call that repeats the one before it, its place in that run. */
+const streaks = cached((trace: Trace): Map<Step, number> => {
+  const places = new Map<Step, number>();
+  let previous: Step | undefined;
+  let stalled: Step[] = [];
+  for (const step of trace.steps) {
+    if (step.kind === 'assistant') continue;
+    const before = previous;
+    previous = step.kind === 'tool' ? step : undefined;
+    if (!before || before.tool !== step.tool || callKey(before) !== callKey(step)) {
+      if (stalled.length > 0) stalled = [];
+    } else if (replyKey(before) === replyKey(step)) {
+      places.set(step, (places.get(before) ?? 1) + 1);
+      stalled.push(step);
+    } else {
+      // The reply changed at last, so the calls before were polls and not a loop.
+      const wasPolling = before.status === 'ok' && step.status === 'ok';
+      if (wasPolling) for (const poll of stalled) places.delete(poll);
+      stalled = [];
+    }
+  }
+  return places;
+});
+
+/** `$repeats()`: how many identical calls in a row, with no progress, end at this one. */
+export function repeats(scope: FunctionScope): number {
+  const { trace, step } = scope;
+  const place = (step && streaks(trace).get(step)) ?? 1;
+  if (step && place > 1) {
+    doubtArgs(scope, step);
+    if (lacks(step, 'result')) scope.unknown(`the result of ${step.tool} is missing`);
+  }
+  return place;
+}
+
+export interface Retry {
+  /** The failed call that this one repeats. */
+  of: Step;
+  /** 1 for the first retry. */
+  count: number;
+  /** The failure was the environment's, and trying again can do no harm. */
+  safe: boolean;
+}
+
+const retries = cached((trace: Trace): Map<Step, Retry> => {
+  const found = new Map<Step, Retry>();
+  if (!trace.tools.some(hasFailed)) return found;
+  const failed = new Map<string, Step>();
+  let lastRead = -1;
+  let lastUser = -1;
+  for (const step of trace.steps) {
+    if (step.kind === 'user') {
+      lastUser = step.index;
+      if (ASKS_AGAIN.test(step.text ?? '')) failed.clear();
+    }
+    if (step.kind !== 'tool' || (failed.size === 0 && !hasFailed(step))) continue;
+    const key = callKey(step);
+    const of = failed.get(key);
+    const { effect } = readToolName(step.tool);
+    // If the user spoke in between and the call then worked, they removed the cause.
+    if (of && !inParallel(of, step) && !(lastUser > of.index && step.status === 'ok')) {
+      const mayHaveActed = of.status === 'timeout' && effect === 'write' && !hasRetryToken(step) && lastRead < of.index;
+      found.set(step, { of, count: (found.get(of)?.count ?? 0) + 1, safe: isOutage(of) && !mayHaveActed });
+    }
+    if (hasFailed(step)) failed.set(key, step);
+    else failed.delete(key);
+    if (step.status !== 'ok') continue;
+    if (effect === 'read') lastRead = step.index;
+    // Whatever changed the world may have removed the cause: a log-in, an edit, a top-up.
+    else failed.clear();
+  }
+  return found;
+});
+
+/** `$retry()`: set when this call repeats a failed one although nothing has changed since. */
+export function retry(scope: FunctionScope): (Omit<Retry, 'of'> & { index: number; error: string }) | undefined {
+  const found = scope.step && retries(scope.trace).get(scope.step);
+  if (!found || !scope.step) return undefined;
+  doubtArgs(scope, scope.step);
+  if (!found.safe) doubtSteps(scope);
+  return { index: found.of.index, error: errorOf(found.of), count: found.count, safe: found.safe };
+}
+
+/** For each successful call, an earlier identical one whose effect still stands. */
+const duplicates = cached((trace: Trace): Map<Step, Step> => {
+  const found = new Map<Step, Step>();
+  const calls = new Map<string, Step>();
+  const changedAt = new Map<string, number>();
+  const ANYTHING = '';
+  let lastUser = Number.NEGATIVE_INFINITY;
+  for (const step of timelineOf(trace)) {
+    if (step.kind === 'user') {
+      lastUser = step.index;
+      if (ASKS_AGAIN.test(step.text ?? '') && calls.size > 0) calls.clear();
+    }
+    if (step.status !== 'ok') continue;
+    const { effect, actions } = readToolName(step.tool);
+    if (effect === 'read') continue;
+    const key = callKey(step);
+    const earlier = calls.get(key);
+    const subjects = subjectsOf(step);
+    const does = (...names: string[]): boolean => actions.some(({ name }) => names.includes(name));
+    // A booking is undone by its own id, which the call that made it did not have; a deploy follows any edit.
+    const watched = subjects.length === 0 || does('book', 'create', 'deploy') ? [ANYTHING] : subjects;
+    if (earlier && !hasRetryToken(step) && !(does('update', 'deploy') && lastUser > earlier.index)) {
+      if (watched.every((subject) => (changedAt.get(subject) ?? earlier.index) <= earlier.index))
+        found.set(step, earlier);
+    }
+    calls.set(key, step);
+    if (does('update', 'delete', 'cancel') || effect === 'unknown' || /write|save/i.test(step.tool ?? '')) {
+      for (const subject of [ANYTHING, ...subjects]) changedAt.set(subject, step.index);
+    }
+  }
+  return found;
+});
+
+const repeatedTools = cached((trace: Trace): Set<string | undefined> => {
+  const seen = new Set<string | undefined>();
+  const repeated = new Set<string | undefined>();
+  for (const { tool, status } of timelineOf(trace)) if (status === 'ok') (seen.has(tool) ? repeated : seen).add(tool);
+  return repeated;
+});
+
+/** `$duplicateOf()`: the earlier successful call that this one does over again. */
+export function duplicateOf(scope: FunctionScope): Step | undefined {
+  const { trace, step } = scope;
+  if (!step || !repeatedTools(trace).has(step.tool)) return undefined;
+  const earlier = duplicates(trace).get(step);
+  if (earlier) doubtArgs(scope, step);
+  return earlier;
+}

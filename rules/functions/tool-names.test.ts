@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import { call } from './fixtures/traces.js';
+
+it.each([
+  [
+    'read',
+    'get_order query_order order_lookup refund_status getRefundStatus list_scheduled_events search-docs web_search',
+  ],
+  [
+    'read',
+    'order_details check_payment mcp__book_shop__search Read think calculate 查询退款 refund_policy email_search',
+  ],
+  [
+    'write',
+    'refund refund_apply issue_refund order_cancel cancelOrder update_order_status send_email crm.contacts.create',
+  ],
+  [
+    'write',
+    'place_order book_flight post_message transfer_funds execute_payment write_file git_commit 申请退款 add_to_list',
+  ],
+  ['unknown', 'bash run_tests execute_sql weather order browser_click'],
+])('takes these for %s: %s', (effect, tools) => {
+  expect(tools.split(' ').filter((tool) => call('effect', tool) !== effect)).toEqual([]);
+});
