@@ -3,3 +3,5 @@ export * from './types.js';
 export { isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson } from './json.js';
 export * from './redaction/index.js';
 export * from './otlp/index.js';
+export { describeSpan } from './dialects/index.js';
+export { readRecord } from './records/index.js';

@@ -1,0 +1,142 @@
+import type { Span, SpanEvent } from '../evidence.js';
+import { isObject } from '../json.js';
+import {
+  type Failure,
+  failureOf,
+  label,
+  parseText,
+  readDefinitions,
+  readInstructions,
+  readMessages,
+  readUtterance,
+  unwrapBlocks,
+} from '../messages/index.js';
+import type { Json, JsonObject } from '../types.js';
+import { defined, eventNamed, firstLabel, tokensOf } from './attributes.js';
+import type { Dialect, Role } from './dialect.js';
+
+const ROLES = new Map<Json | undefined, Role>([
+  ['chat', 'model'],
+  ['generate_content', 'model'],
+  ['text_completion', 'model'],
+  ['execute_tool', 'tool'],
+  ['invoke_agent', 'agent'],
+  ['invoke_workflow', 'agent'],
+]);
+const MESSAGE_EVENTS = new Map([
+  ['gen_ai.system.message', 'system'],
+  ['gen_ai.user.message', 'user'],
+  ['gen_ai.assistant.message', 'assistant'],
+  ['gen_ai.tool.message', 'tool'],
+]);
+const DETAILS_EVENT = 'gen_ai.client.inference.operation.details';
+const CONVERSATION_KEYS = ['gen_ai.conversation.id', 'session.id'];
+const APP_NAMES = ['session', 'conversation', 'thread', 'chat'].flatMap((name) => [`${name}Id`, `${name}_id`]);
+
+/** The keys under which an application is likely to put its conversation id, in a library's free-form metadata. */
+export function appConversationKeys(prefix: string): string[] {
+  return APP_NAMES.map((name) => prefix + name);
+}
+
+// Vercel AI SDK 7 follows the conventions in everything but the conversation id.
+const AGENT_CONVERSATION_KEYS = [...appConversationKeys('ai.settings.context.'), 'conversation.id', ...APP_NAMES];
+
+/** The OpenTelemetry GenAI conventions: content in attributes, span events or log records. The base of every dialect. */
+export const genAi: Dialect = {
+  role({ attributes }) {
+    const operation = attributes['gen_ai.operation.name'];
+    if (operation !== undefined) return ROLES.get(operation) ?? 'other';
+    if (attributes['gen_ai.tool.name'] !== undefined) return 'tool';
+    return attributes['gen_ai.request.model'] === undefined ? undefined : 'model';
+  },
+  agent: ({ attributes }) => label(attributes['gen_ai.agent.name']),
+  tool: ({ attributes }) => label(attributes['gen_ai.tool.name']),
+  model: ({ attributes }) => label(attributes['gen_ai.request.model'] ?? attributes['gen_ai.response.model']),
+  conversationId: ({ attributes, parentId }) =>
+    firstLabel(attributes, CONVERSATION_KEYS) ??
+    (parentId === undefined || attributes['gen_ai.operation.name'] === 'invoke_agent'
+      ? firstLabel(attributes, AGENT_CONVERSATION_KEYS)
+      : undefined),
+  tokens: ({ attributes }) =>
+    tokensOf(
+      attributes['gen_ai.usage.input_tokens'] ?? attributes['gen_ai.usage.prompt_tokens'],
+      attributes['gen_ai.usage.output_tokens'] ?? attributes['gen_ai.usage.completion_tokens'],
+    ),
+  failure: spanFailure,
+  callId: ({ attributes }) => label(attributes['gen_ai.tool.call.id']),
+  // On a tool span, the message events hold the arguments and the choice holds the result.
+  args: (span) =>
+    span.attributes['gen_ai.tool.call.arguments'] ??
+    eventNamed(span, 'gen_ai.tool.message')?.content ??
+    readMessages(detail(span, 'gen_ai.input.messages'))?.find((item) => item.kind === 'call')?.args,
+  result: (span) =>
+    span.attributes['gen_ai.tool.call.result'] ??
+    unwrapBlocks(blocksOf(eventNamed(span, 'gen_ai.choice')?.message)) ??
+    readMessages(detail(span, 'gen_ai.output.messages'))?.find((item) => item.kind === 'result')?.value,
+  deferred: () => undefined,
+  failsParent: () => undefined,
+  answers: () => undefined,
+  input: (span) =>
+    readUtterance(detail(span, 'gen_ai.input.messages') ?? promptOf(span), 'user') ??
+    readMessages(span.events?.flatMap(messageOfEvent)),
+  output: (span) =>
+    readUtterance(detail(span, 'gen_ai.output.messages') ?? completionOf(span), 'assistant') ??
+    readMessages(messageOfChoice(firstChoice(span))),
+  system: (span) => readInstructions(detail(span, 'gen_ai.system_instructions')),
+  definitions: (span) => readDefinitions(detail(span, 'gen_ai.tool.definitions')),
+  finishReason: ({ attributes }) => attributes['gen_ai.response.finish_reasons']?.toString(),
+  contentSetting:
+    'set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true, and export logs as well as traces (with the ' +
+    'Vercel AI SDK, leave recordInputs and recordOutputs on)',
+};
+
+function spanFailure(span: Span): Failure | undefined {
+  const type = label(span.attributes['error.type']);
+  // An exception event alone may be one that the tool caught.
+  if (span.statusCode !== 2 && type === undefined) return undefined;
+  const exception = eventNamed(span, 'exception');
+  const message = span.statusMessage || label(exception?.['exception.message'] ?? span.attributes['error.message']);
+  return failureOf(message ?? '', [type, label(exception?.['exception.type'])].filter(Boolean).join(' '));
+}
+
+function detail(span: Span, key: string): Json | undefined {
+  return (
+    span.attributes[key] ??
+    span.events?.findLast((event) => event.name === DETAILS_EVENT && key in event.attributes)?.attributes[key]
+  );
+}
+
+function promptOf(span: Span): Json | undefined {
+  return span.attributes['gen_ai.prompt'] ?? eventNamed(span, 'gen_ai.content.prompt')?.['gen_ai.prompt'];
+}
+
+function completionOf(span: Span): Json | undefined {
+  return span.attributes['gen_ai.completion'] ?? eventNamed(span, 'gen_ai.content.completion')?.['gen_ai.completion'];
+}
+
+/** Span events cannot nest values, so a list of content blocks is written as JSON text. */
+function blocksOf(content: Json | undefined): Json | undefined {
+  if (typeof content !== 'string' || !/^\[\s*\{\s*"(?:type|text|json|toolUse|toolResult|\w+Content)"/.test(content)) {
+    return content;
+  }
+  return parseText(content);
+}
+
+function messageOfEvent({ name, attributes }: SpanEvent): JsonObject[] {
+  const role = MESSAGE_EVENTS.get(name);
+  if (role === undefined) return [];
+  const { content, tool_calls: calls, id } = attributes;
+  const tool_calls = typeof calls === 'string' ? parseText(calls) : calls;
+  return [defined({ role, content: blocksOf(content), tool_calls, tool_call_id: id })];
+}
+
+function firstChoice(span: Span): JsonObject | undefined {
+  return span.events?.findLast((event) => event.name === 'gen_ai.choice' && !event.attributes.index)?.attributes;
+}
+
+function messageOfChoice(choice: JsonObject | undefined): JsonObject | undefined {
+  if (choice === undefined) return undefined;
+  const { message } = choice;
+  if (isObject(message)) return { ...defined({ tool_calls: choice.tool_calls }), ...message, role: 'assistant' };
+  return isObject(choice.content) ? choice.content : defined({ role: 'assistant', content: blocksOf(message) });
+}

@@ -1,0 +1,67 @@
+import type { Span, SpanFacts } from '../evidence.js';
+import { claudeCode } from './claude-code.js';
+import type { Dialect, Role } from './dialect.js';
+import { genAi } from './gen-ai.js';
+import { googleAdk } from './google-adk.js';
+import { langfuse } from './langfuse.js';
+import { mastra } from './mastra.js';
+import { openAiAgents } from './openai-agents.js';
+import { openInference } from './openinference.js';
+import { openLlmetry } from './openllmetry.js';
+import { pydanticAi } from './pydantic-ai.js';
+import { strands } from './strands.js';
+import { vercel } from './vercel.js';
+
+export type { Dialect, Role };
+
+/** The first dialect that knows a span reads it, so the more particular ones come first. */
+const DIALECTS: readonly Dialect[] = [
+  vercel,
+  mastra,
+  googleAdk,
+  claudeCode,
+  openAiAgents,
+  openInference,
+  pydanticAi,
+  openLlmetry,
+  langfuse,
+  strands,
+  genAi,
+];
+
+export interface Recognition {
+  dialect: Dialect;
+  /** Undefined when no dialect knows the span. */
+  role: Role | undefined;
+}
+
+export function recognise(span: Span): Recognition {
+  for (const dialect of DIALECTS) {
+    const role = dialect.role(span);
+    if (role !== undefined) return { dialect, role };
+  }
+  return { dialect: genAi, role: undefined };
+}
+
+export function toolNameOf(span: Span, dialect: Dialect): string {
+  return dialect.tool(span) ?? span.name.replace(/^execute_tool /, '');
+}
+
+/** What a span says about itself, without reading its content. */
+export function describeSpan(span: Span): SpanFacts {
+  const { dialect, role = 'other' } = recognise(span);
+  const facts: SpanFacts = { role, status: dialect.failure(span)?.status ?? 'ok' };
+  const agent = dialect.agent(span);
+  const conversationId = dialect.conversationId(span);
+  if (agent !== undefined) facts.agent = agent;
+  if (conversationId !== undefined) facts.conversationId = conversationId;
+  if (role === 'tool') facts.tool = toolNameOf(span, dialect);
+  else if (role !== 'other') {
+    const model = dialect.model(span);
+    const tokens = dialect.tokens(span);
+    if (model !== undefined) facts.model = model;
+    if (tokens?.input !== undefined) facts.inputTokens = tokens.input;
+    if (tokens?.output !== undefined) facts.outputTokens = tokens.output;
+  }
+  return facts;
+}

@@ -1,0 +1,95 @@
+import type { Span } from '../evidence.js';
+import { isObject } from '../json.js';
+import {
+  type Item,
+  label,
+  parseContent,
+  readDefinitions,
+  readMessages,
+  readUtterance,
+  unlessHidden,
+} from '../messages/index.js';
+import type { Json, JsonObject } from '../types.js';
+import { defined, firstLabel, indexed, tokensOf, unwrapParameters } from './attributes.js';
+import { extend, type Role } from './dialect.js';
+import { appConversationKeys, genAi } from './gen-ai.js';
+
+const ROLES = new Map<Json, Role>([
+  ['LLM', 'model'],
+  ['TOOL', 'tool'],
+  ['AGENT', 'agent'],
+]);
+const METADATA_KEYS = appConversationKeys('');
+
+/** OpenInference, as its instrumentations of OpenAI, LangChain, smolagents, the Claude Agent SDK and others write it. */
+export const openInference = extend(genAi, {
+  role({ attributes }) {
+    const kind = attributes['openinference.span.kind'];
+    return typeof kind === 'string' ? (ROLES.get(kind) ?? ROLES.get(kind.toUpperCase()) ?? 'other') : undefined;
+  },
+  agent: ({ attributes }) => label(attributes['agent.name']),
+  tool: ({ attributes }) => label(attributes['tool.name']),
+  model: ({ attributes }) => label(attributes['llm.model_name']),
+  conversationId({ attributes, parentId }) {
+    const session = label(attributes['session.id']);
+    if (session !== undefined || parentId !== undefined) return session;
+    const metadata = parseContent(attributes.metadata);
+    return isObject(metadata) ? firstLabel(metadata, METADATA_KEYS) : undefined;
+  },
+  tokens: ({ attributes }) => tokensOf(attributes['llm.token_count.prompt'], attributes['llm.token_count.completion']),
+  callId: ({ attributes }) => label(attributes['tool.id'] ?? attributes['tool_call.id']),
+  args: ({ attributes }) => unwrapParameters(unlessHidden(attributes['input.value'])),
+  result: ({ attributes }) => unlessHidden(attributes['output.value']),
+  // smolagents ends a run by calling this tool.
+  answers: ({ attributes }) => attributes['tool.name'] === 'final_answer',
+  // The raw request is read first: it has call ids, and it survives the limit on a span's attributes.
+  input(span) {
+    const raw = span.attributes['input.value'];
+    return readMessages(raw) ?? flattenedInput(span) ?? readUtterance(unwrapParameters(raw), 'user');
+  },
+  output({ attributes }) {
+    const raw = attributes['output.value'];
+    return readMessages(raw) ?? flattened(attributes, 'llm.output_messages.') ?? readUtterance(raw, 'assistant');
+  },
+  system: ({ attributes }) =>
+    attributes['llm.input_messages.0.message.role'] === 'system'
+      ? unlessHidden(label(attributes['llm.input_messages.0.message.content']))
+      : undefined,
+  definitions: ({ attributes }) =>
+    readDefinitions(attributes['llm.invocation_parameters']) ??
+    readDefinitions(indexed(attributes, 'llm.tools.').map((tool) => tool['tool.json_schema'] ?? null)),
+  finishReason: ({ attributes }) => label(attributes['llm.finish_reason']),
+  contentSetting:
+    'unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and the other OPENINFERENCE_HIDE_ settings',
+});
+
+function flattenedInput({ attributes, droppedAttributes }: Span): Item[] | undefined {
+  // Outputs are written last: without them, the limit was reached somewhere in the input, and its end is lost.
+  if (droppedAttributes && attributes['llm.output_messages.0.message.role'] === undefined) return undefined;
+  return flattened(attributes, 'llm.input_messages.');
+}
+
+function flattened(attributes: JsonObject, prefix: string): Item[] | undefined {
+  return readMessages(indexed(attributes, prefix).map(messageOf));
+}
+
+function messageOf(fields: JsonObject): JsonObject {
+  const parts = indexed(fields, 'message.contents.').flatMap((part) =>
+    part['message_content.type'] === 'reasoning' ? [] : (part['message_content.text'] ?? []),
+  );
+  const calls = indexed(fields, 'message.tool_calls.').map((call) =>
+    defined({
+      id: call['tool_call.id'],
+      name: call['tool_call.function.name'],
+      arguments: call['tool_call.function.arguments'],
+    }),
+  );
+  const tool_call_id = fields['message.tool_call_id'];
+  return defined({
+    role: tool_call_id === undefined ? fields['message.role'] : 'tool',
+    content: fields['message.content'] ?? fields['message.content.0'] ?? (parts.join('\n') || undefined),
+    name: fields['message.name'],
+    tool_call_id,
+    tool_calls: calls,
+  });
+}

@@ -1,0 +1,53 @@
+import type { Span } from '../evidence.js';
+import {
+  type Item,
+  label,
+  parseContent,
+  readDefinitions,
+  readMessages,
+  readUtterance,
+  stopsShort,
+} from '../messages/index.js';
+import { defined, firstLabel, tokensOf } from './attributes.js';
+import { extend } from './dialect.js';
+import { appConversationKeys, genAi } from './gen-ai.js';
+
+const CONVERSATION_KEYS = ['ai.telemetry.metadata.', 'ai.settings.context.'].flatMap(appConversationKeys);
+
+/** The `ai.*` attributes of Vercel AI SDK 5 and 6, and of version 7's legacy integration. */
+export const vercel = extend(genAi, {
+  role({ attributes }) {
+    const operation = attributes['ai.operationId'];
+    if (typeof operation !== 'string') return undefined;
+    if (operation === 'ai.toolCall') return 'tool';
+    if (operation.endsWith('.doGenerate') || operation.endsWith('.doStream')) return 'model';
+    return operation.endsWith('Text') || operation.endsWith('Object') ? 'agent' : 'other';
+  },
+  agent: ({ attributes }) => label(attributes['ai.telemetry.functionId']),
+  tool: ({ attributes }) => label(attributes['ai.toolCall.name']),
+  model: ({ attributes }) => label(attributes['ai.model.id']),
+  conversationId: ({ attributes }) => firstLabel(attributes, CONVERSATION_KEYS),
+  tokens: ({ attributes }) =>
+    tokensOf(
+      attributes['ai.usage.inputTokens'] ?? attributes['ai.usage.promptTokens'],
+      attributes['ai.usage.outputTokens'] ?? attributes['ai.usage.completionTokens'],
+    ),
+  callId: ({ attributes }) => label(attributes['ai.toolCall.id']),
+  args: ({ attributes }) => attributes['ai.toolCall.args'] ?? attributes['ai.toolCall.input'],
+  result: ({ attributes }) => attributes['ai.toolCall.result'] ?? attributes['ai.toolCall.output'],
+  input: ({ attributes }) => readUtterance(attributes['ai.prompt.messages'] ?? attributes['ai.prompt'], 'user'),
+  output,
+  definitions: ({ attributes }) => readDefinitions(attributes['ai.prompt.tools']),
+  finishReason: ({ attributes }) => label(attributes['ai.response.finishReason']),
+  contentSetting: 'leave recordInputs and recordOutputs on in the telemetry settings of the call',
+});
+
+function output(span: Span): Item[] | undefined {
+  const { attributes } = span;
+  const content = attributes['ai.response.text'] ?? attributes['ai.response.object'];
+  // The outer span may repeat every call of the run beside the final text.
+  const repeats = vercel.role(span) === 'agent' && vercel.finishReason(span) !== 'tool-calls';
+  const toolCalls = repeats ? undefined : parseContent(attributes['ai.response.toolCalls']);
+  if ((content === undefined && toolCalls === undefined) || stopsShort(toolCalls)) return undefined;
+  return readMessages(defined({ role: 'assistant', content: content ?? '', toolCalls }));
+}

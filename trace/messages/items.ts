@@ -1,0 +1,72 @@
+import type { Json } from '../types.js';
+
+/** Messages of every provider are read into one flat list of these. A field that is undefined was not recorded. */
+export type Item = TextItem | CallItem | ResultItem;
+
+export type Speaker = 'system' | 'user' | 'assistant';
+
+export interface TextItem {
+  kind: Speaker;
+  text: string | undefined;
+}
+
+export interface CallItem {
+  kind: 'call';
+  id: string | undefined;
+  name: string;
+  /** As recorded: often JSON in a string. */
+  args: Json | undefined;
+}
+
+export interface ResultItem {
+  kind: 'result';
+  id: string | undefined;
+  name: string | undefined;
+  /** As recorded: often JSON in a string. */
+  value: Json | undefined;
+  /** The message itself marks the result as an error. */
+  failed: boolean;
+}
+
+/** A name or an id: a number counts, and an empty string does not. */
+export function label(value: Json | undefined): string | undefined {
+  if (typeof value === 'string') return value === '' ? undefined : value;
+  return typeof value === 'number' ? String(value) : undefined;
+}
+
+/** Libraries write these in place of content that they are set to hide. */
+export function unlessHidden<T extends Json | undefined>(value: T): T | undefined {
+  return value === '__REDACTED__' || value === '<REDACTED>' ? undefined : value;
+}
+
+export function textItem(kind: Speaker, text: string | undefined): TextItem {
+  return { kind, text: unlessHidden(text) };
+}
+
+export function callItem(id: Json | undefined, name: Json | undefined, args: Json | undefined): CallItem {
+  return { kind: 'call', id: label(id), name: label(name) ?? 'unknown', args: unlessHidden(args) };
+}
+
+export function resultItem(
+  id: Json | undefined,
+  name: Json | undefined,
+  value: Json | undefined,
+  failed: boolean,
+): ResultItem {
+  return { kind: 'result', id: label(id), name: label(name), value: unlessHidden(value), failed };
+}
+
+/** Takes the result that answers a call out of the calls that wait for one: by id, else by name, else in order. */
+export function takeAnswered<T extends { id: string | undefined; name: string }>(
+  waiting: T[],
+  result: ResultItem,
+): T | undefined {
+  let at = result.id === undefined ? -1 : waiting.findIndex((call) => call.id === result.id);
+  if (at === -1) {
+    at = waiting.findIndex(
+      (call) => (result.id === undefined || call.id === undefined) && call.name === (result.name ?? call.name),
+    );
+  }
+  if (at === -1) return undefined;
+  return at === 0 ? waiting.shift() : waiting.splice(at, 1)[0];
+}

@@ -1,0 +1,88 @@
+import { isObject } from '../json.js';
+import type { Json, JsonObject } from '../types.js';
+import { asText, parseText, stopsShort } from './content.js';
+import { type Item, type Speaker, textItem, unlessHidden } from './items.js';
+import { readMessage, roleOf } from './message.js';
+import { readToolPart, textOfPart } from './parts.js';
+
+/** Where requests and responses keep their messages. */
+const MESSAGE_KEYS = ['messages', 'contents', 'message', 'output', 'content', 'input', 'prompt', 'update'];
+/** Where responses keep alternatives, of which an agent acts on the first. */
+const CHOICE_KEYS = ['choices', 'candidates', 'generations'];
+const TEXT_KEYS = {
+  user: ['input', 'prompt', 'task', 'query', 'question', 'message', 'text'],
+  assistant: ['output', 'answer', 'text', 'response', 'content', 'message'],
+};
+
+/**
+ * Reads messages, one message, or a whole request or response, of OpenAI (chat and Responses), Anthropic, the GenAI
+ * conventions, Vercel, LangChain, Gemini or Bedrock; structured or as JSON text. Undefined when it holds no message.
+ */
+export function readMessages(value: Json | undefined): Item[] | undefined {
+  const items: Item[] = [];
+  return collect(typeof value === 'string' ? parseText(value) : value, items) ? items : undefined;
+}
+
+function collect(value: Json | undefined, items: Item[]): boolean {
+  if (Array.isArray(value)) {
+    let found = false;
+    for (const element of value) found = collect(element, items) || found;
+    return found;
+  }
+  if (!isObject(value)) return false;
+  const role = roleOf(value);
+  if (role !== undefined) {
+    readMessage(value, role, items);
+    return true;
+  }
+  const before = items.length;
+  if (value.type !== undefined) readToolPart(value, items);
+  return items.length > before || collectEnvelope(value, items);
+}
+
+function collectEnvelope(envelope: JsonObject, items: Item[]): boolean {
+  for (const key of CHOICE_KEYS) {
+    const choices = envelope[key];
+    if (Array.isArray(choices)) return collect(choices[0], items);
+  }
+  const start = items.length;
+  const key = MESSAGE_KEYS.find((key) => collect(envelope[key], items));
+  if (key === undefined) return false;
+  // A response of the Responses API repeats its request's instructions.
+  const system = key === 'output' ? undefined : systemOf(envelope);
+  if (system !== undefined) items.splice(start, 0, textItem('system', system));
+  return true;
+}
+
+function systemOf(request: JsonObject): string | undefined {
+  const config = isObject(request.config) ? request.config : request;
+  return readInstructions(
+    request.system ?? request.instructions ?? config.system_instruction ?? config.systemInstruction,
+  );
+}
+
+/** A system prompt given as text, as parts, or as a message. */
+export function readInstructions(value: Json | undefined): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  const parsed = typeof value === 'string' ? parseText(value) : value;
+  const parts = isObject(parsed) ? (parsed.parts ?? parsed.content) : parsed;
+  const texts = Array.isArray(parts) ? parts.map(textOfPart).filter(Boolean) : [];
+  if (texts.length > 0) return texts.join('\n');
+  if (isObject(parsed) && typeof parts === 'string') return parts;
+  return typeof value === 'string' && value !== '' && !Array.isArray(parsed) ? unlessHidden(value) : undefined;
+}
+
+/** Reads what an application passed or returned: messages, bare text, or an object with the text under a usual key. */
+export function readUtterance(value: Json | undefined, speaker: Exclude<Speaker, 'system'>): Item[] | undefined {
+  if (value === undefined || value === null || unlessHidden(value) === undefined) return undefined;
+  const parsed = typeof value === 'string' ? parseText(value) : value;
+  if (typeof parsed !== 'object') {
+    return stopsShort(parsed) ? undefined : [textItem(speaker, typeof parsed === 'string' ? parsed : asText(value))];
+  }
+  const messages = readMessages(parsed);
+  if (messages !== undefined || !isObject(parsed)) return messages;
+  const text = TEXT_KEYS[speaker].map((key) => parsed[key]).find((text) => typeof text === 'string');
+  if (text === undefined) return undefined;
+  const system = speaker === 'user' ? systemOf(parsed) : undefined;
+  return system === undefined ? [textItem(speaker, text)] : [textItem('system', system), textItem(speaker, text)];
+}

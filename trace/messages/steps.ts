@@ -1,0 +1,110 @@
+import type { Json, Step } from '../types.js';
+import { parseContent } from './content.js';
+import { type Failure, failureInResult } from './failure.js';
+import { type CallItem, type Item, type ResultItem, takeAnswered } from './items.js';
+
+/** What is known of one call, with its arguments and result parsed. */
+export interface CallFacts {
+  name: string;
+  id: string | undefined;
+  args: Json | undefined;
+  result: Json | undefined;
+  ended: boolean;
+  failure: Failure | undefined;
+}
+
+export function textStep(kind: 'user' | 'assistant', text: string | undefined): Step {
+  return text === undefined ? { index: 0, kind, gaps: ['text'] } : { index: 0, kind, text };
+}
+
+export function toolStep({ name, id, args, result, ended, failure }: CallFacts): Step {
+  const step: Step = { index: 0, kind: 'tool', tool: name };
+  if (id !== undefined) step.callId = id;
+  if (args !== undefined) step.args = args;
+  if (result !== undefined) step.result = result;
+  step.status = failure?.status ?? (ended ? 'ok' : 'unknown');
+  if (failure) step.error = failure.error;
+  if (args === undefined) addGap(step, 'args');
+  if (result === undefined && !failure) addGap(step, 'result');
+  return step;
+}
+
+export function addGap(step: Step, gap: 'args' | 'result'): void {
+  if (!step.gaps?.includes(gap)) step.gaps = [...(step.gaps ?? []), gap].sort();
+}
+
+/** A call as messages alone tell it. */
+export function factsOf(call: CallItem, answer: ResultItem | undefined): CallFacts {
+  const result = parseContent(answer?.value);
+  // Some models send an empty string for a tool without parameters.
+  const args = call.args === '' ? {} : parseContent(call.args);
+  const failure = answer && failureInResult(result, answer.failed);
+  return { name: call.name, id: call.id, args, result, ended: answer !== undefined, failure };
+}
+
+/** The steps of a list of messages, not yet numbered. Calls with no result between them share a round. */
+export function stepsOf(items: readonly Item[]): Step[] {
+  const answers = pairResults(items);
+  const steps: Step[] = [];
+  let round = -1;
+  let roundIsOpen = false;
+  for (const item of items) {
+    if (item.kind === 'call') {
+      if (!roundIsOpen) round++;
+      roundIsOpen = true;
+      const step = toolStep(factsOf(item, answers.get(item)));
+      step.round = round;
+      steps.push(step);
+      continue;
+    }
+    if (item.kind === 'result' || item.kind === 'user') roundIsOpen = false;
+    if (item.kind === 'user' || item.kind === 'assistant') steps.push(textStep(item.kind, item.text));
+  }
+  return steps;
+}
+
+/** Ids may repeat, so a result answers a call of the latest request before any older one. */
+function pairResults(items: readonly Item[]): Map<CallItem, ResultItem> {
+  const answers = new Map<CallItem, ResultItem>();
+  const overdue = new Map<string | undefined, CallItem>();
+  let waiting: CallItem[] = [];
+  let previous: Item['kind'] | undefined;
+  for (const item of items) {
+    if (item.kind === 'call') {
+      if (previous === 'result' || previous === 'user') {
+        for (const call of waiting) if (call.id !== undefined) overdue.set(call.id, call);
+        waiting = [];
+      }
+      waiting.push(item);
+    } else if (item.kind === 'result') {
+      const call = takeAnswered(waiting, item) ?? overdue.get(item.id);
+      if (call && !answers.has(call)) answers.set(call, item);
+    }
+    if (item.kind !== 'assistant') previous = item.kind;
+  }
+  return answers;
+}
+
+/** Numbers a turn's steps from 0, in place. */
+export function numberSteps(steps: Step[]): Step[] {
+  steps.forEach((step, index) => {
+    step.index = index;
+  });
+  return steps;
+}
+
+/** Copies of steps as a history: numbered up to -1, without rounds. */
+export function asHistory(steps: readonly Step[]): Step[] {
+  return steps.map(({ round: _round, ...step }, at) => {
+    step.index = at - steps.length;
+    return step;
+  });
+}
+
+export function systemPromptOf(items: readonly Item[]): string | undefined {
+  let prompt: string | undefined;
+  for (const item of items) {
+    if (item.kind === 'system' && item.text) prompt = prompt === undefined ? item.text : `${prompt}\n${item.text}`;
+  }
+  return prompt;
+}

@@ -1,0 +1,96 @@
+import { isObject } from '../json.js';
+import {
+  asText,
+  type Failure,
+  failureInResult,
+  failureOfValue,
+  label,
+  parseContent,
+  textStep,
+  toolStep,
+} from '../messages/index.js';
+import type { Json, JsonObject, Step, StepStatus } from '../types.js';
+import { lastReply, listOf, oneOf, type Timeline } from './fields.js';
+
+const STATUS_SPELLINGS: [StepStatus, RegExp][] = [
+  ['ok', /^(?:ok|success(?:ful)?|succeeded|completed?|done|true|2\d\d)$/],
+  ['timeout', /^(?:timed?[ _-]?out|408|504)$/],
+  ['error', /^(?:.*error|fail(?:ed|ure)?|.*denied|forbidden|rejected|not[ _-]found|false|[45]\d\d)$/],
+  ['unknown', /^(?:unknown|pending|running)$/],
+];
+
+export function readStepList(record: JsonObject): Timeline {
+  const steps = readSteps(record.trace, 'trace');
+  const task = textOf(record.task ?? record.input);
+  const answer = textOf(record.answer ?? record.output);
+  const first = steps[0];
+  const last = steps.at(-1);
+  if (task !== undefined && !(first?.kind === 'user' && first.text === task)) steps.unshift(textStep('user', task));
+  if (answer && !(last?.kind === 'assistant' && last.text === answer)) steps.push(textStep('assistant', answer));
+  return { steps, input: steps.find((step) => step.kind === 'user')?.text, output: answer ?? lastReply(steps) };
+}
+
+export function readSteps(list: Json | undefined, field: string): Step[] {
+  let round = -1;
+  let previousRound: Json | undefined;
+  return listOf(list, field).map((written, at) => {
+    const place = `step ${at + 1} of "${field}"`;
+    if (!isObject(written)) throw new Error(`${place} must be an object, such as {"tool": "query_order"}`);
+    const step = written.tool === undefined ? readSpeech(written, place) : readCall(written, place);
+    const gaps = listOf(written.gaps, 'gaps').map((gap) =>
+      oneOf(gap, ['args', 'result', 'text'], `"gaps" of ${place}`),
+    );
+    if (gaps.length > 0) step.gaps = gaps;
+    if (step.kind !== 'tool') return step;
+    // Rounds are numbered anew, so that a written one cannot collide with that of a call which has none.
+    if (written.round === undefined || written.round === null || written.round !== previousRound) round++;
+    previousRound = written.round;
+    step.round = round;
+    return step;
+  });
+}
+
+function readSpeech(written: JsonObject, place: string): Step {
+  if (written.user !== undefined) return textStep('user', textOf(written.user));
+  if (written.assistant !== undefined) return textStep('assistant', textOf(written.assistant));
+  const kind = written.kind ?? written.role;
+  if (kind !== 'user' && kind !== 'assistant') throw new Error(`${place} needs "tool", "user" or "assistant"`);
+  return textStep(kind, textOf(written.text ?? written.content));
+}
+
+function readCall(written: JsonObject, place: string): Step {
+  const name = label(written.tool);
+  if (name === undefined) throw new Error(`"tool" of ${place} must be the tool's name`);
+  const status = statusOf(written.status, place);
+  const result = parseContent(written.result);
+  const step = toolStep({
+    name,
+    id: label(written.callId),
+    args: parseContent(written.arguments ?? written.args) ?? {},
+    // A writer who leaves the result out has not lost it: only an unknown status, or "gaps", says so.
+    result: result === undefined && status !== 'unknown' ? null : result,
+    ended: status !== 'unknown',
+    failure: failureOfStep(written.error, result, status),
+  });
+  if (result === undefined) delete step.result;
+  if (typeof written.durationMs === 'number') step.durationMs = written.durationMs;
+  return step;
+}
+
+function failureOfStep(error: Json | undefined, result: Json | undefined, status: StepStatus): Failure | undefined {
+  const flagged = status === 'error' || status === 'timeout' || error === true;
+  const failure = error && error !== true ? failureOfValue(error) : failureInResult(result, flagged);
+  if (status !== 'timeout' || !failure) return failure;
+  return { status, error: failure.error === 'error' ? 'timeout' : failure.error };
+}
+
+function statusOf(written: Json | undefined, place: string): StepStatus {
+  if (written === undefined || written === null) return 'ok';
+  const word = asText(written).trim().toLowerCase();
+  const spelled = STATUS_SPELLINGS.find(([, spelling]) => spelling.test(word));
+  return spelled?.[0] ?? oneOf(written, ['ok', 'error', 'timeout', 'unknown'], `"status" of ${place}`);
+}
+
+function textOf(value: Json | undefined): string | undefined {
+  return value === undefined || value === null ? undefined : asText(value);
+}
