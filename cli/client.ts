@@ -8,6 +8,8 @@ type Query = Record<string, string | number | boolean | string[] | undefined>;
 
 const BUSY_RETRIES = 60;
 
+const isJson = (response: Response): boolean => /json/.test(response.headers.get('content-type') ?? '');
+
 /** The running server's API. The token, where one is needed, comes from `TRACEGRADE_TOKEN`. */
 export class Client {
   readonly #base: string;
@@ -45,7 +47,17 @@ export class Client {
     return this.pages('/api/entries', { ...filter });
   }
 
+  async download(path: string): Promise<AsyncIterable<Uint8Array>> {
+    return (await this.#send(path, 'GET')).body as AsyncIterable<Uint8Array>;
+  }
+
   async #request<T>(path: string, method: string, body?: string): Promise<T> {
+    const response = await this.#send(path, method, body);
+    if (!isJson(response)) throw new Error(`${this.#base} did not answer in JSON: is it tracegrade?`);
+    return (await response.json()) as T;
+  }
+
+  async #send(path: string, method: string, body?: string): Promise<Response> {
     const token = process.env.TRACEGRADE_TOKEN;
     const headers = {
       ...(body !== undefined && { 'content-type': 'application/json' }),
@@ -56,9 +68,8 @@ export class Client {
         const cause = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? error.message;
         throw new Error(`No answer from ${this.#base} (${cause}). Start "tracegrade serve", or name it with --url.`);
       });
-      const isJson = response.headers.get('content-type')?.includes('json');
-      if (response.ok && isJson) return (await response.json()) as T;
-      const reply = isJson ? ((await response.json()) as { message?: string }) : {};
+      if (response.ok) return response;
+      const reply = isJson(response) ? ((await response.json()) as { message?: string }) : {};
       if (response.status !== 503 || !response.headers.has('retry-after') || tries === BUSY_RETRIES) {
         const hint = response.status === 401 ? ' Set TRACEGRADE_TOKEN.' : '';
         throw new Error((reply.message ?? `${this.#base} answered ${response.status}: is it tracegrade?`) + hint);

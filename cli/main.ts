@@ -20,6 +20,9 @@ const COMMANDS: Record<string, [summary: string, load: Loader]> = {
   eval: ['run an agent on cases', () => import('./commands/eval.js')],
   report: ["print a run's statistics", () => import('./commands/report.js')],
   compare: ['test whether one run is better than another', () => import('./commands/compare.js')],
+  erase: ['erase a conversation from the store', () => import('./commands/erase.js')],
+  backup: ["save the running server's data to one file", () => import('./commands/backup.js')],
+  restore: ['fill a new data folder from a backup', () => import('./commands/restore.js')],
 };
 
 async function main(): Promise<void> {

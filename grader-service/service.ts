@@ -9,8 +9,10 @@ import { HealthRecorder } from './health-recorder.js';
 import type { LiveRules } from './live-rules.js';
 import type { Metrics } from './metrics.js';
 import { Reader } from './reader.js';
+import { startUpkeep, type UpkeepOptions } from './upkeep/upkeep.js';
 
-export interface ServiceOptions extends Pick<ApiContext, 'append'> {
+export interface ServiceOptions extends Pick<ApiContext, 'append' | 'mask'> {
+  upkeep: UpkeepOptions;
   app: FastifyInstance;
   store: Store;
   rules: LiveRules;
@@ -32,7 +34,7 @@ const DRAIN_MS = 10_000;
 
 /** Starts grading, and puts the API on `app`. */
 export async function startGraderService(options: ServiceOptions): Promise<GraderService> {
-  const { app, store, rules, metrics, log, shard, idleSeconds, append } = options;
+  const { app, store, rules, metrics, log, shard, idleSeconds, append, mask } = options;
   const grader = new Grader({ store, rules, idleSeconds });
   const reader = new Reader(store, idleSeconds);
   const recorder = new HealthRecorder(store);
@@ -44,12 +46,15 @@ export async function startGraderService(options: ServiceOptions): Promise<Grade
   metrics.gauge('backlog_records', 'Stored spans and logs that wait for the grader', () => loop.backlogRows);
   metrics.gauge('backlog_seconds', 'Age of the oldest arrival that is not yet graded', () => loop.backlogSeconds);
   metrics.gauge('rules_reload_failed', '1 while the rule files cannot be loaded', () => (rules.problem ? 1 : 0));
-  app.register(apiRoutes, { store, rules, reader, grader, append });
+  app.register(apiRoutes, { store, rules, reader, grader, append, mask });
+  // One grader does it for all.
+  const stopUpkeep = startUpkeep(store, shard.index === 0 ? options.upkeep : {}, log);
 
   return {
     grader,
     wake: () => loop.wake(),
     async close() {
+      await stopUpkeep();
       await loop.stop(DRAIN_MS);
       await recorder.flush();
       await Promise.all([grader.close(), reader.close()]);

@@ -14,6 +14,8 @@ export interface Link {
 export interface Driver {
   kind: 'embedded' | 'server';
   database: string;
+  /** Where the embedded engine may read and write archives. */
+  backupFolder?: string;
   link(): Promise<Link>;
   close(): Promise<void>;
 }

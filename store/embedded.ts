@@ -10,6 +10,7 @@ const DATABASE = 'tracegrade';
 
 // The engine's defaults suit a machine of its own: caches of gigabytes, and 16 merges at once.
 const CONFIG = `<clickhouse>
+  <backups><allowed_path>backups</allowed_path></backups>
   <mark_cache_size>33554432</mark_cache_size>
   <index_mark_cache_size>8388608</index_mark_cache_size>
   <background_pool_size>2</background_pool_size>
@@ -38,6 +39,7 @@ export function openEmbedded(folder: string): Driver {
   return {
     kind: 'embedded',
     database: DATABASE,
+    backupFolder: join(path, 'backups'),
     async link() {
       const connection = createChdbConnection({ path });
       // The adapter ignores the client's `database` option.

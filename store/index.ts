@@ -6,9 +6,26 @@ export type { TraceFilter } from './filter.js';
 export { countTraces, listPositions, type Position, summariesOf, type TraceSummary } from './list.js';
 export { type Location, locate, turnsAround } from './locate.js';
 export { openStore, type Store, type StoreLocation } from './open.js';
+export { type Figures, type Overview, readExtent, readOverview, readRevision } from './overview.js';
 export { parseEvidence, readEvidenceRows, type StoredTrace, splitEvidence } from './read.js';
-export { type Decision, type Review, reviewsOf } from './reviews.js';
-export { addRuleHealth, type RuleCounts } from './rule-health.js';
-export { maskKey } from './state.js';
+export { type QueueEntry, readQueue, readSample } from './review-queue.js';
+export {
+  type Decided,
+  type Decision,
+  decideGroup,
+  decideTrace,
+  decisionsByRule,
+  type Review,
+  reviewsOf,
+  verdictToDecide,
+  withdrawDecisions,
+} from './reviews.js';
+export { addRuleHealth, type RuleCounts, readRuleHealth } from './rule-health.js';
+export { type Facets, readFacets, searchTraces } from './search.js';
+export { maskKey, readState, writeState } from './state.js';
 export { countPending, readStats, type Stats } from './stats.js';
+export { restoreBackup, writeBackup } from './upkeep/backup.js';
+export { eraseDerived, eraseEvidence, tracesOfConversation } from './upkeep/erase.js';
+export { deleteOldTraces } from './upkeep/retention.js';
+export { BULKY_LENGTH, bulkyPassedTraces, dropShrunkBodies, encodeShrunk, writeShrunk } from './upkeep/shrink.js';
 export { awaitedRechecks, type Cause, encodeReading, verdictsOf, writeVerdicts } from './verdicts.js';

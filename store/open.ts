@@ -11,8 +11,9 @@ export interface Store {
   clock: Clock;
   ingest: Connection;
   grading: Connection;
-  /** For the API, the page and upkeep. */
   api: Connection;
+  /** For slow housework: deleting, shrinking and backups. */
+  upkeep: Connection;
   /** Rejects when the database does not answer. */
   ping(): Promise<void>;
   close(): Promise<void>;
@@ -51,6 +52,7 @@ export async function openStore(location: StoreLocation): Promise<Store> {
     ingest,
     grading: new Connection(driver, 2),
     api: new Connection(driver, 3),
+    upkeep: new Connection(driver, 1),
     ping: () => ingest.run(sql`SELECT 1`),
     close() {
       clearInterval(timer);

@@ -1,4 +1,4 @@
-import type { Evidence } from '../trace/index.js';
+import type { Evidence, ReadyTrace } from '../trace/index.js';
 import type { Connection } from './connection.js';
 import type { Location } from './locate.js';
 import { sql } from './sql.js';
@@ -11,6 +11,17 @@ export interface StoredTrace {
   spans: number;
   imported: boolean;
   bodies: string[];
+  /** The copy that stands in for records whose bodies were emptied, and how many spans were. */
+  shrunk?: { body: string; emptiedSpans: number };
+}
+
+interface Rows {
+  stamps: Set<number>;
+  /** For each span, whether any of its rows has a body. */
+  spans: Map<string, boolean>;
+  imported: boolean;
+  bodies: string[];
+  shrunk?: string;
 }
 
 /** The rows of these traces, as bytes that a worker takes apart with `splitEvidence`. `leaveOut` rows have no body. */
@@ -22,7 +33,7 @@ export async function readEvidenceRows(
   if (traces.length === 0) return new Uint8Array();
   const body = leaveOut.length > 0 ? sql`if(trace_id IN ${leaveOut}, '', body)` : sql`body`;
   const statement = sql`
-    SELECT toJSONString(trace_id), received, toUInt8(imported), span_id, ${body} FROM evidence
+    SELECT toJSONString(trace_id), received, toUInt8(imported), type, span_id, ${body} FROM evidence
     WHERE received IN ${[...new Set(traces.flatMap((trace) => trace.stamps))]}
       AND trace_id IN ${traces.map((trace) => trace.traceId)}`;
   // JSON text holds no raw tab or line break, so nothing needs escaping.
@@ -31,38 +42,52 @@ export async function readEvidenceRows(
 
 export function splitEvidence(rows: Uint8Array): StoredTrace[] {
   const bytes = Buffer.from(rows.buffer, rows.byteOffset, rows.byteLength);
-  const traces = new Map<string, { stamps: Set<number>; spanIds: Set<string>; imported: boolean; bodies: string[] }>();
+  const traces = new Map<string, Rows>();
   // Line by line, so that one wide character does not make every body a two-byte string.
   for (let start = 0, end = bytes.indexOf(10); end >= 0; start = end + 1, end = bytes.indexOf(10, start)) {
-    const [id = '', received, imported, spanId, body] = bytes.toString('utf8', start, end).split('\t');
+    const [id = '', received, imported, type, spanId, body] = bytes.toString('utf8', start, end).split('\t');
     let trace = traces.get(id);
     if (!trace) {
-      trace = { stamps: new Set(), spanIds: new Set(), imported: true, bodies: [] };
+      trace = { stamps: new Set(), spans: new Map(), imported: true, bodies: [] };
       traces.set(id, trace);
     }
     trace.stamps.add(Number(received));
     trace.imported &&= imported === '1';
-    if (spanId) trace.spanIds.add(spanId);
-    if (body) trace.bodies.push(body);
+    if (spanId) trace.spans.set(spanId, body !== '' || trace.spans.get(spanId) === true);
+    if (type === 'shrunk') trace.shrunk = body;
+    else if (body) trace.bodies.push(body);
   }
-  return [...traces].map(([id, { stamps, spanIds, imported, bodies }]) => ({
+  return [...traces].map(([id, { stamps, spans, imported, bodies, shrunk }]) => ({
     traceId: JSON.parse(id),
     stamps: [...stamps].sort((a, b) => a - b),
-    spans: spanIds.size,
+    spans: spans.size,
     imported,
     bodies,
+    shrunk: shrunk ? { body: shrunk, emptiedSpans: [...spans.values()].filter((kept) => !kept).length } : undefined,
   }));
 }
 
-export function parseEvidence({ traceId, bodies }: StoredTrace): Evidence[] {
-  return bodies.map((body) => {
-    const evidence: Evidence = JSON.parse(body);
-    evidence.traceId = traceId;
-    if (evidence.type === 'trace') {
-      const { trace } = evidence.entry;
-      trace.id = traceId;
-      trace.tools = trace.steps.filter((step) => step.kind === 'tool');
-    }
-    return evidence;
-  });
+export function parseEvidence({ traceId, bodies, shrunk }: StoredTrace): Evidence[] {
+  const evidence = bodies.map((body) => parseBody(body, traceId));
+  if (!shrunk) return evidence;
+  const outcomes = evidence.filter(({ type }) => type === 'outcome');
+  const hasOriginals = outcomes.length < evidence.length;
+  // The originals are not emptied yet, or have all been sent again.
+  if (hasOriginals && shrunk.emptiedSpans === 0) return evidence;
+  const copy = parseBody(shrunk.body, traceId) as ReadyTrace;
+  const { trace } = copy.entry;
+  // Spans that came after the copy was made cannot be merged into it.
+  if (hasOriginals && !trace.gaps.includes('steps')) trace.gaps.push('steps');
+  return [copy, ...outcomes];
+}
+
+function parseBody(body: string, traceId: string): Evidence {
+  const evidence: Evidence = JSON.parse(body);
+  evidence.traceId = traceId;
+  if (evidence.type === 'trace') {
+    const { trace } = evidence.entry;
+    trace.id = traceId;
+    trace.tools = trace.steps.filter((step) => step.kind === 'tool');
+  }
+  return evidence;
 }

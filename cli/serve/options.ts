@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseAge } from '../../grader-service/index.js';
 import type { Shard, StoreLocation } from '../../store/index.js';
 import { positiveInteger, rulesOption } from '../options.js';
 
@@ -18,6 +19,9 @@ export interface ServeOptions extends StoreOptions {
   idle: number;
   publicUrl?: string;
   mask: 'secrets' | 'personal' | 'none';
+  /** Milliseconds. */
+  retain?: number;
+  shrinkAfter?: number;
   logLevel: string;
 }
 
@@ -46,6 +50,8 @@ export function addServeOptions(command: Command): Command {
         .default({ index: 0, count: 1 }, '0/1'),
     )
     .option('--idle <seconds>', 'a trace is quiet after this long with nothing new', positiveInteger, 15)
+    .option('--retain <age>', 'delete older traces, except the flagged and the reviewed (default: keep all)', age)
+    .option('--shrink-after <age>', 'drop the bulky results of passed traces after this long (default: never)', age)
     .option('--public-url <url>', 'where people reach the page, for links and behind a proxy', webAddress)
     .addOption(
       new Option('--mask <what>', 'what to mask before storing; personal includes secrets')
@@ -70,6 +76,12 @@ function shard(text: string): Shard {
     throw new InvalidArgumentError('Three graders are 0/3, 1/3 and 2/3.');
   }
   return { index, count };
+}
+
+function age(text: string): number {
+  const ms = parseAge(text);
+  if (!ms) throw new InvalidArgumentError('Give an age such as 90m, 12h or 30d.');
+  return ms;
 }
 
 function webAddress(text: string): string {

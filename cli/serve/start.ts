@@ -72,7 +72,19 @@ async function start(
   };
   const app = createHttpServer({ store, access, metrics, log, publicUrl });
   const service: GraderService | undefined =
-    rules && (await startGraderService({ app, store, rules, metrics, log, shard, idleSeconds: options.idle, append }));
+    rules &&
+    (await startGraderService({
+      app,
+      store,
+      rules,
+      metrics,
+      log,
+      shard,
+      idleSeconds: options.idle,
+      append,
+      mask,
+      upkeep: options,
+    }));
   onClose(() => service?.close());
 
   const sink = createBatcher({ write: append });

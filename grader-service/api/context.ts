@@ -22,6 +22,8 @@ export interface ApiContext {
   rules: LiveRules;
   reader: Reader;
   grader: Grader;
+  /** What becomes of a JSON text when it is stored. */
+  mask(text: string): string;
   /** Masks and stores evidence, and has it graded. */
   append(evidence: Evidence[], options?: { imported: boolean }): Promise<void>;
 }

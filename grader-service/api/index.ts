@@ -7,9 +7,10 @@ import type { Api, ApiContext } from './context.js';
 import { HttpError } from './http-error.js';
 import { ruleRoutes } from './rules.js';
 import { traceRoutes } from './traces.js';
+import { upkeepRoutes } from './upkeep.js';
 import { writeRoutes } from './writes.js';
 
-const ROUTES: ((api: Api, context: ApiContext) => void)[] = [traceRoutes, writeRoutes, ruleRoutes];
+const ROUTES: ((api: Api, context: ApiContext) => void)[] = [traceRoutes, writeRoutes, upkeepRoutes, ruleRoutes];
 
 // An imported record wraps its values in a few more levels than a file does.
 const MAX_BODY_DEPTH = MAX_JSON_DEPTH * 2;

@@ -33,7 +33,7 @@ export function assembleJob({ targets, traceIds, rows, unreadable, moment, progr
     let fault = unreadable.get(stored.traceId);
     markWorkingOn(progress, index);
     try {
-      if (!fault) return { stored, index, entry: assembleTrace(parseEvidence(stored), phaseOf(stored, moment)) };
+      if (!fault) return { stored, index, entry: assembleStored(stored, moment) };
     } catch (error) {
       fault = `reading this trace failed with ${(error as Error).name}`;
     }
@@ -41,15 +41,20 @@ export function assembleJob({ targets, traceIds, rows, unreadable, moment, progr
   });
   markWorkingOn(progress, -1);
 
-  const faulty = new Set(all.filter(({ fault }) => fault).map(({ stored }) => stored.traceId));
+  // An earlier turn may also have been deleted, or never have landed.
+  const readable = new Set(all.filter(({ fault }) => !fault).map(({ stored }) => stored.traceId));
   const linked = linkTurns(all.map(({ entry }) => entry.trace));
   return all.flatMap((assembled, position) => {
     const earlier = targets.get(assembled.stored.traceId);
     if (!earlier) return [];
     const trace = linked[position] as Trace;
-    assembled.entry.trace = earlier.some((id) => faulty.has(id)) ? { ...trace, historyIncomplete: true } : trace;
+    assembled.entry.trace = earlier.every((id) => readable.has(id)) ? trace : { ...trace, historyIncomplete: true };
     return assembled;
   });
+}
+
+export function assembleStored(stored: StoredTrace, moment: Moment): TraceEntry {
+  return assembleTrace(parseEvidence(stored), phaseOf(stored, moment));
 }
 
 function emptyTrace(id: string, fault: string): Trace {

@@ -21,6 +21,7 @@ export class Grader extends EventEmitter<{ graded: [graded: Graded[], health: Ru
   readonly threads = Math.min(Math.max(2, availableParallelism() - 1), 8);
   readonly #options: GraderOptions;
   readonly #workers: Workers;
+  readonly #current = new Set<Promise<Graded[]>>();
   readonly #limit = pLimit(this.threads);
 
   constructor(options: GraderOptions) {
@@ -31,7 +32,18 @@ export class Grader extends EventEmitter<{ graded: [graded: Graded[], health: Ru
   }
 
   /** `now` must have been read before the traces were located: it decides which of two verdicts is the newer. */
-  async grade(traces: Location[], now: number, cause: Cause): Promise<Graded[]> {
+  grade(traces: Location[], now: number, cause: Cause): Promise<Graded[]> {
+    const grading = this.#grade(traces, now, cause).finally(() => this.#current.delete(grading));
+    this.#current.add(grading);
+    return grading;
+  }
+
+  /** Waits for the gradings that are under way now. */
+  async finishCurrent(): Promise<void> {
+    await Promise.allSettled(this.#current);
+  }
+
+  async #grade(traces: Location[], now: number, cause: Cause): Promise<Graded[]> {
     const { store, rules, idleSeconds } = this.#options;
     const moment = { now, idle: idleSeconds * 1e6 };
     const { hash, sources } = rules.current;

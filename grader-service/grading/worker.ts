@@ -1,6 +1,7 @@
 // What worker threads run: one export for each kind of task. Nothing here may load embedded ClickHouse.
 import { compileRules, type RuleSet, type RuleSource } from '../../rules/index.js';
 import type { Cause } from '../../store/index.js';
+import { shrinkJob } from '../upkeep/shrink-job.js';
 import { assembleJob, type LoadedJob } from './assemble-job.js';
 import { gradeJob, type JobResult } from './grade-job.js';
 
@@ -24,3 +25,5 @@ export function gradeTask(job: LoadedJob & { rules: RuleText; cause: Cause }): P
 export function entriesTask(job: LoadedJob): [traceId: string, entry: string][] {
   return assembleJob(job).map(({ stored, entry }) => [stored.traceId, JSON.stringify(entry)]);
 }
+
+export const shrinkTask: (job: LoadedJob) => Uint8Array = shrinkJob;

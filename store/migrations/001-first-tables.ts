@@ -10,7 +10,7 @@ const TABLES: Table[] = [
     columns: `
       received Int64 CODEC(Delta, LZ4),
       trace_id String,
-      type Enum8('span' = 1, 'log' = 2, 'outcome' = 3, 'trace' = 4),
+      type Enum8('span' = 1, 'log' = 2, 'outcome' = 3, 'trace' = 4, 'shrunk' = 5),
       imported Bool,
       span_id String,
       parent_id String,

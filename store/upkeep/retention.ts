@@ -1,0 +1,26 @@
+import { readCheckpoint } from '../checkpoint.js';
+import type { Store } from '../open.js';
+import { sql } from '../sql.js';
+import { mutate, qualified } from './mutate.js';
+
+/** Deletes the traces of which nothing has arrived since `before`, except the flagged, the reviewed and the pending. */
+export async function deleteOldTraces(store: Store, before: number): Promise<void> {
+  const checkpoint = await readCheckpoint(store);
+  const cutoff = Math.min(before, checkpoint + 1);
+  const spared = sql`
+    SELECT trace_id FROM ${qualified(store, 'verdicts')} FINAL
+    WHERE received < ${cutoff} AND (status IN ('fail', 'suspect') OR last_received >= ${cutoff} OR recheck_at > 0)
+    UNION ALL SELECT trace_id FROM ${qualified(store, 'decisions')}
+    UNION ALL SELECT trace_id FROM ${qualified(store, 'evidence')} WHERE received > ${checkpoint}`;
+  const expired = sql`received < ${cutoff} AND trace_id NOT IN (${spared})`;
+
+  // Verdicts go last: they say what to spare, so a run that is cut short can be repeated.
+  await mutate(store, 'evidence', sql`DELETE WHERE ${expired}`);
+  // While a conversation has any turn left, it keeps its list of turns. That is how a later turn knows that its
+  // history has a gap, and does not conclude that a lookup never happened.
+  const living = sql`
+    SELECT conversation FROM ${qualified(store, 'arrivals')}
+    WHERE conversation != '' AND (received >= ${cutoff} OR trace_id IN (${spared}))`;
+  await mutate(store, 'arrivals', sql`DELETE WHERE ${expired} AND key NOT IN (${living})`);
+  await mutate(store, 'verdicts', sql`DELETE WHERE ${expired}`);
+}
