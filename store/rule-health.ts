@@ -1,4 +1,5 @@
 import type { Store } from './open.js';
+import { sql } from './sql.js';
 
 export interface RuleCounts {
   applied: number;
@@ -21,4 +22,14 @@ export function addRuleHealth(store: Store, health: ReadonlyMap<string, RuleCoun
     ms,
   }));
   return store.grading.insertRows('rule_health', rows);
+}
+
+/** Each rule's figures between two times, in epoch milliseconds, widened to whole minutes. */
+export async function readRuleHealth(store: Store, since: number, until: number): Promise<Map<string, RuleCounts>> {
+  const rows = await store.api.rows<RuleCounts & { rule: string }>(sql`
+    SELECT rule, sum(h.applied) AS applied, sum(h.fired) AS fired, sum(h.skipped) AS skipped, sum(h.threw) AS threw,
+      sum(h.ms) AS ms
+    FROM rule_health AS h WHERE minute BETWEEN ${Math.floor(since / 60_000)} AND ${Math.floor(until / 60_000)}
+    GROUP BY rule`);
+  return new Map(rows.map(({ rule, ...counts }) => [rule, counts]));
 }
