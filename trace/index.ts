@@ -5,3 +5,4 @@ export * from './redaction/index.js';
 export * from './otlp/index.js';
 export { describeSpan } from './dialects/index.js';
 export { readRecord } from './records/index.js';
+export * from './assembly/index.js';

@@ -25,8 +25,6 @@ export const googleAdk = extend(genAi, {
   input: ({ attributes }) => readMessages(attributes['gcp.vertex.agent.llm_request']),
   output: ({ attributes }) => readMessages(attributes['gcp.vertex.agent.llm_response']),
   definitions: ({ attributes }) => readDefinitions(attributes['gcp.vertex.agent.llm_request']),
-  // Gemini's reason is "stop" after a call too.
-  finishReason: () => '',
   callId: (span) => label(specified(genAi.callId(span))) ?? '',
   contentSetting: 'set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true',
 });

@@ -56,10 +56,10 @@ export function resultItem(
   return { kind: 'result', id: label(id), name: label(name), value: unlessHidden(value), failed };
 }
 
-/** Takes the result that answers a call out of the calls that wait for one: by id, else by name, else in order. */
+/** Takes out of `waiting` the call that a result answers, or that a prompt repeats: by id, else by name, else in order. */
 export function takeAnswered<T extends { id: string | undefined; name: string }>(
   waiting: T[],
-  result: ResultItem,
+  result: CallItem | ResultItem,
 ): T | undefined {
   let at = result.id === undefined ? -1 : waiting.findIndex((call) => call.id === result.id);
   if (at === -1) {

@@ -1,0 +1,106 @@
+import { type Evidence, isRoot, type Phase, type PostedOutcome, type ReadyTrace, type Span } from '../evidence.js';
+import { label, parseContent } from '../messages/index.js';
+import type { Json, Trace, TraceEntry } from '../types.js';
+import { toSet } from './evidence-set.js';
+import { contentHints, HINTS } from './hints.js';
+import { firstOf, readModelCalls } from './model-calls.js';
+import { countTokens } from './tokens.js';
+import { buildTree, isActor, type Node, type Tree } from './tree.js';
+import { readTurn } from './turn.js';
+
+/** Past this many spans, a trace is read up to the limit and has the gap `steps`. */
+export const MAX_TRACE_SPANS = 100_000;
+
+/** Turns the evidence of one trace into what rules see. Neither its order nor its duplicates make a difference. */
+export function assembleTrace(evidence: readonly Evidence[], phase: Phase): TraceEntry {
+  const { spans, hasStrayLogs, posted, ready } = toSet(evidence);
+  if (ready) return passThrough(ready, posted);
+  const isOverLimit = spans.length > MAX_TRACE_SPANS;
+  const tree = buildTree(isOverLimit ? spans.filter((span, at) => at < MAX_TRACE_SPANS || isRoot(span)) : spans, phase);
+  const { nodes, root } = tree;
+  const trace = outlineOf(evidence[0]?.traceId ?? '', tree);
+  const outcome = latestOutcome(nodes, posted);
+  if (outcome !== undefined) trace.outcome = outcome;
+  if (!root) trace.unfinished = phase === 'ended' ? 'abandoned' : 'running';
+  if (!nodes.some(isActor)) {
+    return { trace: { ...trace, gaps: ['steps', 'input', 'output'], hints: [HINTS.unrecognised] }, gradable: false };
+  }
+
+  const calls = readModelCalls(nodes);
+  const turn = readTurn(nodes, calls, root !== undefined);
+  const tokens = countTokens(nodes, calls);
+  trace.steps = turn.steps;
+  trace.tools = turn.steps.filter((step) => step.kind === 'tool');
+  if (turn.input !== undefined) trace.input = turn.input;
+  if (turn.output !== undefined) trace.output = turn.output;
+  if (tokens) trace.tokens = tokens;
+  if (turn.system !== undefined) trace.system = turn.system;
+  if (turn.definitions) trace.toolDefinitions = turn.definitions;
+  if (turn.history.length > 0) trace.history = turn.history;
+
+  const hints: string[] = [];
+  if (trace.unfinished) hints.push(HINTS[trace.unfinished]);
+  else if (tree.hasOrphans || hasStrayLogs) hints.push(HINTS.orphans);
+  else if (turn.isSplit) hints.push(HINTS.split);
+  if (isOverLimit) hints.push(`Only the first ${MAX_TRACE_SPANS} spans are read. Start a new trace for each turn.`);
+  if (hints.length > 0 || turn.hidesCalls) trace.gaps.push('steps');
+  if (turn.input === undefined) trace.gaps.push('input');
+  if (turn.lacksOutput) trace.gaps.push('output');
+  hints.push(...contentHints(trace, turn, nodes));
+  if (hints.length > 0) trace.hints = hints;
+  return { trace, gradable: true };
+}
+
+function passThrough({ entry }: ReadyTrace, posted: PostedOutcome | undefined): TraceEntry {
+  // Stored as JSON, `tools` comes back as copies of the steps.
+  const trace = { ...entry.trace, tools: entry.trace.steps.filter((step) => step.kind === 'tool') };
+  if (posted) trace.outcome = posted.outcome;
+  return { ...entry, trace };
+}
+
+/** A trace with its names and times, and no content yet. */
+function outlineOf(id: string, { nodes, root }: Tree): Trace {
+  let [startUs, endUs] = [nodes[0]?.span.startUs ?? 0, 0];
+  for (const { span } of nodes) {
+    startUs = Math.min(startUs, span.startUs);
+    endUs = Math.max(endUs, span.endUs);
+  }
+  if (root && nodes.every((node) => node.top === root)) ({ startUs, endUs } = root.span);
+  const actors = nodes.filter(isActor);
+  const outer = actors.filter((node) => !node.tool);
+  const lead = outer.find((node) => node.role === 'agent') ?? outer[0] ?? root ?? nodes[0];
+  const trace: Trace = {
+    id,
+    start: Math.floor(startUs / 1000),
+    durationMs: Math.max(0, endUs - startUs) / 1000,
+    steps: [],
+    tools: [],
+    attributes: { ...lead?.span.resource, ...root?.span.attributes },
+    gaps: [],
+  };
+  if (!lead) return trace;
+  const service = label(lead.span.resource['service.name']);
+  const agent = firstOf([lead, ...outer], ({ dialect, span }) => dialect.agent(span)) ?? service;
+  const version =
+    firstOf(outer, ({ span }) => label(span.attributes['gen_ai.agent.version'])) ??
+    label(trace.attributes['gen_ai.agent.version'] ?? trace.attributes['service.version']);
+  const conversationOf = ({ dialect, span }: Node): string | undefined => dialect.conversationId(span);
+  // Other traffic that carries a session id is no turn of the conversation.
+  const conversationId = actors.length > 0 ? (conversationOf(lead) ?? firstOf(nodes, conversationOf)) : undefined;
+  if (conversationId !== undefined) trace.conversationId = conversationId;
+  if (version !== undefined) trace.version = version;
+  if (agent !== undefined) trace.agent = agent;
+  if (service !== undefined) trace.service = service;
+  return trace;
+}
+
+function latestOutcome(nodes: readonly Node[], posted: PostedOutcome | undefined): Json | undefined {
+  let latest: Span | undefined;
+  for (const { span } of nodes) {
+    const isLater = !latest || span.endUs > latest.endUs;
+    if (isLater && (span.attributes['tracegrade.outcome'] ?? null) !== null) latest = span;
+  }
+  // The two clocks are on different machines, so a span's outcome is the later one only if it began after the post.
+  if (posted && (!latest || latest.startUs <= posted.timeUs)) return posted.outcome;
+  return parseContent(latest?.attributes['tracegrade.outcome']);
+}

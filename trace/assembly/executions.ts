@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { toolNameOf } from '../dialects/index.js';
+import {
+  type CallFacts,
+  type Failure,
+  failureInResult,
+  label,
+  parseContent,
+  readToolMessage,
+  stopsShort,
+} from '../messages/index.js';
+import { append } from './append.js';
+import { compareText } from './evidence-set.js';
+import type { Node } from './tree.js';
+
+/** One run of a tool, as its span tells it. */
+export interface Execution extends CallFacts {
+  node: Node;
+  argsAreCut: boolean;
+  resultIsCut: boolean;
+}
+
+/** Starts may be whole milliseconds, so a span can seem to begin this much earlier than it did. */
+export const CLOCK_SLACK_US = 1000;
+
+/** The runs of tools in the order of their clocks, each once however many spans wrap it. */
+export function readExecutions(nodes: readonly Node[]): Execution[] {
+  const executions = new Map<Node | undefined, Execution>();
+  const attempts = new Map<Execution, Execution[]>();
+  for (const node of nodes) {
+    const outer = executions.get(node.host);
+    if (node.role === 'tool') {
+      const execution = executionOf(node);
+      executions.set(node, execution);
+      if (outer && wraps(outer, execution)) append(attempts, outer, execution);
+    } else if (outer && node.dialect.failsParent(node.span)) outer.failure ??= node.dialect.failure(node.span);
+  }
+  for (const [outer, inner] of attempts) {
+    handDown(outer, inner);
+    executions.delete(outer.node);
+  }
+  return [...executions.values()].sort(compareByClock);
+}
+
+function executionOf(node: Node): Execution {
+  const { span, dialect, uncut } = node;
+  const wholeArgs = dialect.args(span);
+  const wholeResult = dialect.result(span);
+  const args = parseContent(wholeArgs ?? (uncut && dialect.args(uncut)));
+  const recorded = parseContent(wholeResult ?? (uncut && dialect.result(uncut)));
+  const message = readToolMessage(recorded);
+  const result = message ? parseContent(message.value) : recorded;
+  const deferred = dialect.deferred(span) === true;
+  return {
+    node,
+    name: toolNameOf(span, dialect),
+    id: label(dialect.callId(span)) ?? message?.id,
+    args,
+    result,
+    ended: !deferred,
+    failure: deferred ? undefined : mostTelling(dialect.failure(span), failureInResult(result, message?.failed)),
+    argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args)),
+    resultIsCut: result !== undefined && (wholeResult === undefined || stopsShort(result)),
+  };
+}
+
+/** A span may say only that a call failed, and its result why. */
+export function mostTelling(first: Failure | undefined, second: Failure | undefined): Failure | undefined {
+  if (!first || !second) return first ?? second;
+  const isBare = first.status === 'error' && (second.status === 'timeout' || !first.error.includes(' '));
+  return isBare ? second : first;
+}
+
+/** Two libraries, or a client and its server, each make a span for one call. A tool that calls itself does not count. */
+function wraps(outer: Execution, inner: Execution): boolean {
+  if (outer.name !== inner.name) return false;
+  if (outer.id !== undefined && outer.id === inner.id) return true;
+  if (outer.args === undefined || inner.args === undefined) return true;
+  return outer.argsAreCut || inner.argsAreCut || isDeepStrictEqual(outer.args, inner.args);
+}
+
+/** The inner spans stand for the call, since several of them are real retries. The last ends as the outer one did. */
+function handDown(outer: Execution, attempts: Execution[]): void {
+  for (const attempt of attempts) {
+    attempt.id = outer.id ?? attempt.id;
+    if (outer.args === undefined || outer.argsAreCut) continue;
+    attempt.args = outer.args;
+    attempt.argsAreCut = false;
+  }
+  const last = attempts.sort(compareByClock).at(-1) as Execution;
+  last.failure = mostTelling(last.failure, outer.failure);
+  if (last.result === undefined && outer.result !== undefined) {
+    last.result = outer.result;
+    last.resultIsCut = outer.resultIsCut;
+  }
+}
+
+/**
+ * Of spans that start in one millisecond, a long one cannot have been followed by another. Short ones may be in any
+ * order, whatever their ends say, so a counter in their ids comes first.
+ */
+function compareByClock(a: Execution, b: Execution): number {
+  const [first, second] = [a.node.span, b.node.span];
+  return (
+    first.startUs - second.startUs ||
+    Number(first.endUs - first.startUs >= CLOCK_SLACK_US) - Number(second.endUs - second.startUs >= CLOCK_SLACK_US) ||
+    counterOf(a) - counterOf(b) ||
+    first.endUs - second.endUs ||
+    compareText(first.spanId, second.spanId)
+  );
+}
+
+function counterOf({ id }: Execution): number {
+  return Number(id?.match(/^\D*(\d{1,6})$/)?.[1] ?? 0);
+}

@@ -1,0 +1,41 @@
+import { stopsShort } from '../messages/index.js';
+import type { Trace } from '../types.js';
+import { isActor, type Node } from './tree.js';
+import type { Turn } from './turn.js';
+
+export const HINTS = {
+  unrecognised:
+    'No model, tool or agent span was recognised, so this trace is not graded. Turn on the telemetry of your agent ' +
+    'library, or wrap the agent and its tools with @tracegrade/sdk: see docs/libraries.md.',
+  running: 'The root span has not arrived yet, so more steps may come.',
+  abandoned:
+    'The root span never arrived, so steps may be missing. Flush the exporter before the process exits, and send ' +
+    'every span of the trace to tracegrade.',
+  orphans: 'Some spans name a parent that has not arrived, so steps may be missing.',
+  split:
+    'This trace holds only a part of a turn. Wrap the whole turn in one span, or set a conversation id (session.id) ' +
+    'so that rules see the other parts.',
+  cut: 'Some values were cut to save space (see the attribute tracegrade.cut), so rules that read them are skipped.',
+  count: 'The sender dropped attributes past its limit. Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT (128 by default).',
+  length: 'Some values stop short. Raise or unset OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT.',
+};
+
+/** Why content is missing from a trace, if any is, with the setting that supplies it. */
+export function contentHints(trace: Trace, turn: Turn, nodes: readonly Node[]): string[] {
+  const isSettled = !trace.unfinished && !turn.isSplit;
+  const lacksCallContent = trace.tools.some(
+    (step) => step.gaps && (step.status !== 'unknown' || step.args === undefined),
+  );
+  const lacksText = isSettled && (trace.gaps.includes('input') || trace.gaps.includes('output'));
+  if (!lacksCallContent && !lacksText && !turn.hidesCalls) return [];
+  const actors = nodes.filter(isActor);
+  const hints: string[] = [];
+  if (actors.some(({ uncut }) => uncut)) hints.push(HINTS.cut);
+  if (actors.some(({ span }) => span.droppedAttributes)) hints.push(HINTS.count);
+  if (actors.some(({ span }) => Object.values(span.attributes).some(stopsShort))) hints.push(HINTS.length);
+  if (hints.length > 0) return hints;
+  const settings = new Set(actors.map(({ dialect }) => dialect.contentSetting));
+  return [...settings].map(
+    (setting) => `Some messages, arguments or results were not recorded. If content capture is off, ${setting}.`,
+  );
+}

@@ -1,0 +1,2 @@
+export { assembleTrace, MAX_TRACE_SPANS } from './assemble.js';
+export { EARLIER_TURNS, linkTurns } from './link-turns.js';
