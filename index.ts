@@ -1,1 +1,2 @@
 export type { Finding, Json, Step, Trace, Verdict } from './trace/index.js';
+export { grade, loadRules, RuleFileError, type RuleSet } from './rules/index.js';

@@ -1,0 +1,270 @@
+import type { TraceEntry, Verdict, VerdictStatus } from '../trace/index.js';
+import { grade, type RuleHealth } from './grade.js';
+import type { Rule } from './rule.js';
+import type { RuleSet } from './rule-set.js';
+import { areaUnderCurve, type Interval, wilsonInterval } from './statistics.js';
+
+/** `count` of `total`, with its 95% interval. */
+export interface Rate extends Interval {
+  count: number;
+  total: number;
+  rate: number;
+}
+
+export interface BacktestExample {
+  traceId: string;
+  step?: number;
+  message: string;
+  label?: 'pass' | 'fail';
+}
+
+/** A rate is absent when no labelled trace counts towards it. */
+export interface Accuracy {
+  /** Of the traces labelled pass, those flagged. */
+  falseAlarms?: Rate;
+  /** Of the traces labelled fail, those not flagged. */
+  misses?: Rate;
+  /** Of the labelled traces that were flagged, those labelled fail. */
+  precision?: Rate;
+}
+
+/** Counts are of traces. */
+export interface RuleBacktest extends Accuracy {
+  id: string;
+  severity: 'hard' | 'soft';
+  applied: number;
+  flagged: number;
+  skipped: number;
+  threw: number;
+  examples: BacktestExample[];
+  /** Why it first skipped or threw. */
+  skipExample?: BacktestExample;
+}
+
+export interface Change {
+  count: number;
+  examples: BacktestExample[];
+}
+
+export interface Changes {
+  newlyFlagged: Change;
+  cleared: Change;
+}
+
+export interface BacktestReport {
+  rulesHash: string;
+  traces: number;
+  /** Traces with no model, tool or agent span, which no other figure includes. */
+  ungradable: number;
+  statuses: Record<VerdictStatus, number>;
+  rules: RuleBacktest[];
+  /** Against the baseline: by verdict, and for each rule whose findings differ. */
+  changes?: Changes & { rules: (Changes & { id: string })[] };
+  /** Present when some trace has a label. `hardFalseAlarms` counts passing traces that were failed outright. */
+  labels?: Accuracy & { pass: number; fail: number; hardFalseAlarms?: Rate; auc?: number; missed: string[] };
+  advice: { rule?: string; message: string }[];
+}
+
+const EXAMPLES = 5;
+const TOLERATED_RATE = 0.05;
+
+type ByLabel = Record<'pass' | 'fail', number>;
+
+/** Grades traces and sums up the verdicts. It writes nothing, and its memory does not grow with the traces. */
+export async function backtest(
+  entries: AsyncIterable<TraceEntry> | Iterable<TraceEntry>,
+  rules: RuleSet,
+  { baseline }: { baseline?: RuleSet } = {},
+): Promise<BacktestReport> {
+  const health: RuleHealth = new Map();
+  const tallies = new Map(rules.rules.map((rule) => [rule.id, new RuleTally(rule)]));
+  const labels = new LabelTally();
+  const changes = new ChangeTally();
+  const statuses = { fail: 0, suspect: 0, inconclusive: 0, pass: 0 };
+  let ungradable = 0;
+  for await (const { trace, gradable, label } of entries) {
+    if (!gradable) {
+      ungradable++;
+      continue;
+    }
+    const verdict = await grade(trace, rules, health);
+    statuses[verdict.status]++;
+    for (const [id, example] of firstFindings(verdict, label)) tallies.get(id)?.add(example);
+    for (const { rule, reason } of verdict.skipped) tallies.get(rule)?.skip({ traceId: trace.id, message: reason });
+    if (label) labels.add(verdict, label);
+    if (baseline) changes.add(await grade(trace, baseline), verdict, label);
+  }
+  const report = {
+    rulesHash: rules.hash,
+    traces: Object.values(statuses).reduce((sum, count) => sum + count),
+    ungradable,
+    statuses,
+    rules: [...tallies.values()].map((tally) => tally.report(health, labels.total)),
+    ...(baseline && { changes: changes.report() }),
+    ...(labels.total.pass + labels.total.fail > 0 && { labels: labels.report() }),
+  };
+  return { ...report, advice: advise(report) };
+}
+
+function isFlagged({ status }: Verdict): boolean {
+  return status === 'fail' || status === 'suspect';
+}
+
+function firstFindings({ traceId, findings }: Verdict, label: TraceEntry['label']): Map<string, BacktestExample> {
+  const firsts = new Map<string, BacktestExample>();
+  for (const { rule, step, message } of findings) {
+    if (!firsts.has(rule))
+      firsts.set(rule, { traceId, ...(step !== undefined && { step }), message, ...(label && { label }) });
+  }
+  return firsts;
+}
+
+function rates<Key extends string>(fractions: Record<Key, [count: number, total: number]>): Partial<Record<Key, Rate>> {
+  const known = Object.entries<[number, number]>(fractions).filter(([, [, total]]) => total > 0);
+  return Object.fromEntries(
+    known.map(([key, [count, total]]) => [key, { count, total, rate: count / total, ...wilsonInterval(count, total) }]),
+  ) as Partial<Record<Key, Rate>>;
+}
+
+function accuracy(flagged: ByLabel, total: ByLabel): Accuracy {
+  return rates({
+    falseAlarms: [flagged.pass, total.pass],
+    misses: [total.fail - flagged.fail, total.fail],
+    precision: [flagged.fail, flagged.fail + flagged.pass],
+  });
+}
+
+class RuleTally {
+  readonly #rule: Rule;
+  readonly #flagged: ByLabel = { pass: 0, fail: 0 };
+  readonly #falseAlarms: BacktestExample[] = [];
+  readonly #others: BacktestExample[] = [];
+  #skipExample: BacktestExample | undefined;
+
+  constructor(rule: Rule) {
+    this.#rule = rule;
+  }
+
+  add(example: BacktestExample): void {
+    if (example.label) this.#flagged[example.label]++;
+    const examples = example.label === 'pass' ? this.#falseAlarms : this.#others;
+    if (examples.length < EXAMPLES) examples.push(example);
+  }
+
+  skip(example: BacktestExample): void {
+    this.#skipExample ??= example;
+  }
+
+  report(health: RuleHealth, labelled: ByLabel): RuleBacktest {
+    const { id, severity } = this.#rule;
+    const { applied = 0, fired = 0, skipped = 0, threw = 0 } = health.get(id) ?? {};
+    // False alarms come first: they are what the author has to look at.
+    const examples = [...this.#falseAlarms, ...this.#others].slice(0, EXAMPLES);
+    const skipExample = this.#skipExample && { skipExample: this.#skipExample };
+    return {
+      id,
+      severity,
+      applied,
+      flagged: fired,
+      skipped,
+      threw,
+      examples,
+      ...skipExample,
+      ...accuracy(this.#flagged, labelled),
+    };
+  }
+}
+
+class LabelTally {
+  readonly total: ByLabel = { pass: 0, fail: 0 };
+  readonly #flagged: ByLabel = { pass: 0, fail: 0 };
+  readonly #risks = { pass: new Map<number, number>(), fail: new Map<number, number>() };
+  readonly #missed: string[] = [];
+  #failedOutright = 0;
+
+  add(verdict: Verdict, label: 'pass' | 'fail'): void {
+    this.total[label]++;
+    this.#risks[label].set(verdict.risk, (this.#risks[label].get(verdict.risk) ?? 0) + 1);
+    if (isFlagged(verdict)) this.#flagged[label]++;
+    else if (label === 'fail' && this.#missed.length < EXAMPLES) this.#missed.push(verdict.traceId);
+    if (label === 'pass' && verdict.status === 'fail') this.#failedOutright++;
+  }
+
+  report(): NonNullable<BacktestReport['labels']> {
+    const auc = areaUnderCurve(this.#risks.fail, this.#risks.pass);
+    return {
+      ...this.total,
+      ...accuracy(this.#flagged, this.total),
+      ...rates({ hardFalseAlarms: [this.#failedOutright, this.total.pass] }),
+      ...(auc !== undefined && { auc }),
+      missed: this.#missed,
+    };
+  }
+}
+
+class ChangeTally {
+  readonly #overall = noChanges();
+  readonly #byRule = new Map<string, Changes>();
+
+  add(before: Verdict, after: Verdict, label: TraceEntry['label']): void {
+    const findings = { cleared: firstFindings(before, label), newlyFlagged: firstFindings(after, label) };
+    for (const [kind, other] of [
+      ['newlyFlagged', 'cleared'],
+      ['cleared', 'newlyFlagged'],
+    ] as const) {
+      for (const [id, example] of findings[kind]) {
+        if (findings[other].has(id)) continue;
+        const changes = this.#byRule.get(id) ?? noChanges();
+        this.#byRule.set(id, changes);
+        record(changes[kind], example);
+      }
+    }
+    if (isFlagged(before) === isFlagged(after)) return;
+    const [kind, { traceId, risk, skipped }] = isFlagged(after)
+      ? (['newlyFlagged', after] as const)
+      : (['cleared', before] as const);
+    const [first] = findings[kind].values();
+    const message = [`risk ${risk}`, ...skipped.slice(0, 1).map(({ rule, reason }) => `${rule}: ${reason}`)].join('; ');
+    record(this.#overall[kind], first ?? { traceId, message, ...(label && { label }) });
+  }
+
+  report(): NonNullable<BacktestReport['changes']> {
+    return { ...this.#overall, rules: [...this.#byRule].map(([id, changes]) => ({ id, ...changes })) };
+  }
+}
+
+function noChanges(): Changes {
+  return { newlyFlagged: { count: 0, examples: [] }, cleared: { count: 0, examples: [] } };
+}
+
+function record(change: Change, example: BacktestExample): void {
+  change.count++;
+  if (change.examples.length < EXAMPLES) change.examples.push(example);
+}
+
+function advise({ rules, labels }: Omit<BacktestReport, 'advice'>): BacktestReport['advice'] {
+  const isHigh = (rate: Rate | undefined): rate is Rate => rate !== undefined && rate.rate > TOLERATED_RATE;
+  const share = ({ count, total, rate }: Rate, label: string): string =>
+    `${count} of ${total} ${label} traces (${(rate * 100).toFixed(1)}%)`;
+  const caution = ({ low }: Rate): string => (low > TOLERATED_RATE ? '' : ' More labels would make this surer.');
+  const advice: BacktestReport['advice'] = [];
+  for (const { id, severity, falseAlarms, threw } of rules) {
+    if (threw > 0)
+      advice.push({ rule: id, message: `It threw or ran out of time on ${threw} of the traces: mend it.` });
+    if (!isHigh(falseAlarms)) continue;
+    const fix = severity === 'hard' ? 'loosen it or make it soft' : 'loosen it';
+    advice.push({ rule: id, message: `It flags ${share(falseAlarms, 'passing')}: ${fix}.${caution(falseAlarms)}` });
+  }
+  const { falseAlarms, misses } = labels ?? {};
+  if (isHigh(falseAlarms)) {
+    const fix = 'loosen the rules with the most false alarms, or raise the risk threshold';
+    advice.push({
+      message: `Together the rules flag ${share(falseAlarms, 'passing')}: ${fix}.${caution(falseAlarms)}`,
+    });
+  }
+  if (isHigh(misses)) {
+    const fix = `add a check. Start from one with "tracegrade rules new --from ${labels?.missed[0]}"`;
+    advice.push({ message: `The rules miss ${share(misses, 'failing')}: ${fix}.${caution(misses)}` });
+  }
+  return advice;
+}

@@ -1,0 +1,111 @@
+import { COMPARISONS, calleeOf, descendants, filtersOf, isPlain, isTest, type Node, sidesOf, unwrap } from './ast.js';
+import type { References } from './references.js';
+
+/**
+ * Which answers stand however many steps are still missing. `$count(tools) <= 5` is false for good once six calls are
+ * seen, while its being true is a conclusion from absence.
+ */
+export interface Trend {
+  trueStands: boolean;
+  falseStands: boolean;
+}
+
+const FIXED: Trend = { trueStands: true, falseStands: true };
+const RISING: Trend = { trueStands: true, falseStands: false };
+const FALLING: Trend = { trueStands: false, falseStands: true };
+const UNSETTLED: Trend = { trueStands: false, falseStands: false };
+
+/** `fields` must cover the expression and the `let`s that it uses. */
+export function trendOf(ast: Node, fields: References['fields']): Trend {
+  const isList = ({ name, owner }: References['fields'][number]): boolean =>
+    owner.kind === 'trace' && ['steps', 'tools', 'history'].includes(name);
+  const lists = new Set(fields.filter(isList).map(({ node }) => node));
+  const owned = new Set(fields.filter(({ owner }) => owner.kind === 'trace').map(({ node }) => node));
+
+  /** Whether no list of steps can be reached from the node. */
+  function isFixed(node: Node): boolean {
+    const nodes = descendants(node);
+    const narrowed = new Set(
+      nodes.flatMap(({ steps = [] }) => steps.filter((_, at) => owned.has(steps[at + 1] as Node))),
+    );
+    return nodes.every((inner) => {
+      if (typeof inner.binding === 'object') return isFixed(inner.binding.ast);
+      if (inner.binding) return inner.binding === 'step' || (inner.binding === 'trace' && narrowed.has(inner));
+      const isWhole =
+        inner.type === 'descendant' || inner.type === 'wildcard' || ['', '$'].includes(inner.value as string);
+      return !lists.has(inner) && !(isWhole && inner.type !== 'string' && !isBelowData(inner, nodes));
+    });
+  }
+
+  /** `args.**` stays inside one step, where a bare `**` can reach the lists. */
+  function isBelowData(node: Node, nodes: Node[]): boolean {
+    return nodes.some(({ steps = [] }) => steps.indexOf(node) > 0 && steps[steps.indexOf(node) - 1]?.type === 'name');
+  }
+
+  /** Whether more steps can only add items. */
+  function grows(wrapped: Node): boolean {
+    const node = unwrap(wrapped);
+    if (isFixed(node)) return true;
+    const keepsMore = (filter: Node): boolean => (isTest(filter) && truth(filter).trueStands) || isFieldTest(filter);
+    if (node.group || node.tuple || !filtersOf(node).every(keepsMore)) return false;
+    if (node.binding === 'before' || node.binding === 'after' || lists.has(node)) return true;
+    if (typeof node.binding === 'object') return grows(node.binding.ast);
+    if (node.steps) return node.steps.every((step) => (step.binding === 'trace' ? isPlain(step) : grows(step)));
+    if (node.type === 'name' || node.type === 'descendant' || node.type === 'wildcard') return true;
+    if (node.type === 'unary' && node.value === '[') return (node.expressions ?? []).every(grows);
+    return ['distinct', 'append'].includes(calleeOf(node) ?? '') && (node.arguments ?? []).every(grows);
+  }
+
+  /** `tools[error]`: a field that is never a number, and so never picks by position. */
+  function isFieldTest({ steps }: Node): boolean {
+    return steps?.length === 1 && ['error', 'text', 'gaps'].includes(steps[0]?.value as string);
+  }
+
+  function counts(wrapped: Node): boolean {
+    const node = unwrap(wrapped);
+    if (!isPlain(node)) return false;
+    if (typeof node.binding === 'object') return counts(node.binding.ast);
+    const terms = sidesOf(node, '+');
+    if (terms) return terms.every((term) => counts(term) || isFixed(term));
+    return ['count', 'max'].includes(calleeOf(node) ?? '') && (node.arguments ?? []).every(grows);
+  }
+
+  function truth(wrapped: Node): Trend {
+    const node = unwrap(wrapped);
+    if (isFixed(node)) return FIXED;
+    if (typeof node.binding === 'object' && isPlain(node)) return truth(node.binding.ast);
+    const joined = sidesOf(node, 'and', 'or');
+    if (joined) return joined.map(truth).reduce(both);
+    const compared = sidesOf(node, '=', '!=', 'in', ...COMPARISONS);
+    if (compared) return comparison(node.value as string, ...compared);
+    if (node.condition && node.then && isPlain(node) && isFixed(node.condition)) {
+      return both(truth(node.then), node.else ? truth(node.else) : FIXED);
+    }
+    const [argument] = node.arguments ?? [];
+    const callee = isPlain(node) && argument ? calleeOf(node) : undefined;
+    if (argument && (callee === 'not' || callee === 'boolean')) {
+      const { trueStands, falseStands } = truth(argument);
+      return callee === 'not' ? { trueStands: falseStands, falseStands: trueStands } : { trueStands, falseStands };
+    }
+    if (argument && (callee === 'exists' || callee === 'none') && grows(argument)) {
+      return callee === 'exists' ? RISING : FALLING;
+    }
+    return grows(node) ? RISING : UNSETTLED;
+  }
+
+  function comparison(operator: string, left: Node, right: Node): Trend {
+    if (operator === 'in') return isFixed(left) && grows(right) ? RISING : UNSETTLED;
+    const isLeft = counts(left) && isFixed(right);
+    if (!isLeft && !(counts(right) && isFixed(left))) return UNSETTLED;
+    if (COMPARISONS.includes(operator)) return operator.startsWith('>') === isLeft ? RISING : FALLING;
+    const [count, bound] = isLeft ? [left, right] : [right, left];
+    if (bound.value !== 0 || calleeOf(count) !== 'count') return UNSETTLED;
+    return operator === '=' ? FALLING : RISING;
+  }
+
+  return truth(ast);
+}
+
+function both(a: Trend, b: Trend): Trend {
+  return { trueStands: a.trueStands && b.trueStands, falseStands: a.falseStands && b.falseStands };
+}

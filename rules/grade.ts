@@ -1,0 +1,94 @@
+import type { Finding, Trace, Verdict, VerdictStatus } from '../trace/index.js';
+import { RuleRun } from './checks.js';
+import { Timeline } from './expression/timeline.js';
+import { scoreRisk } from './risk.js';
+import type { RunnableRule } from './rule.js';
+import type { RuleSet } from './rule-set.js';
+
+/** Counts of traces. `ms` is estimated from a sample of them. */
+export interface RuleCounts {
+  applied: number;
+  fired: number;
+  skipped: number;
+  threw: number;
+  ms: number;
+}
+
+export type RuleHealth = Map<string, RuleCounts>;
+
+const OUTAGE = 'tool_outage';
+/** Reading the clock costs as much as a simple rule, so past its first traces a health is timed on a sample. */
+const TIMED_ONE_IN = 17;
+const gradedInto = new WeakMap<RuleHealth, number>();
+
+/** Judges one trace. Each rule's counts are added to `health`, when it is given. */
+export async function grade(trace: Trace, rules: RuleSet, health?: RuleHealth): Promise<Verdict> {
+  const timeline = new Timeline(trace, rules.readsOutcome);
+  const findings: Finding[] = [];
+  const skipped: Verdict['skipped'] = [];
+  const weight = health ? timingWeight(health) : 0;
+  let hardThrew = false;
+  let hardLacked = false;
+  for (let place = 0; place < rules.runnable.length; place++) {
+    const rule = rules.runnable[place] as RunnableRule;
+    const start = weight && performance.now();
+    const run = new RuleRun(rule, timeline);
+    const running = run.run();
+    if (running instanceof Promise) await running;
+    if (health) addCounts(health, rule.id, run, weight && weight * (performance.now() - start));
+    if (run.findings) for (const finding of run.findings) findings.push(finding);
+    if (run.threw) skipped.push({ rule: rule.id, reason: run.threw });
+    if (run.lacked) {
+      const others = run.lackedCount > 1 ? ` (and ${run.lackedCount - 1} more)` : '';
+      skipped.push({ rule: rule.id, reason: run.lacked + others });
+    }
+    if (rule.severity !== 'hard') continue;
+    hardThrew ||= run.threw !== undefined;
+    hardLacked ||= run.lacked !== undefined;
+  }
+  const { risk, riskParts, overThreshold } = scoreRisk(trace, findings, rules.risk, rules.weightOf);
+  let status: VerdictStatus = hardLacked ? 'inconclusive' : 'pass';
+  if (findings.length > 0 || hardThrew || overThreshold) status = findings.some(isHard) ? 'fail' : 'suspect';
+  const { id: traceId } = trace;
+  if (findings.length === 0) return { traceId, rulesHash: rules.hash, status, risk, riskParts, findings, skipped };
+  return {
+    traceId,
+    rulesHash: rules.hash,
+    status,
+    risk,
+    riskParts,
+    category: primaryCategory(findings),
+    findings,
+    skipped,
+  };
+}
+
+function isHard({ severity }: Finding): boolean {
+  return severity === 'hard';
+}
+
+/** An outage is the environment's fault, so anything that the agent did wrong comes before it. */
+function primaryCategory(findings: Finding[]): string {
+  const faults = findings.filter(({ category }) => category !== OUTAGE);
+  return (faults.find(isHard) ?? faults[0])?.category ?? OUTAGE;
+}
+
+function timingWeight(health: RuleHealth): number {
+  const graded = (gradedInto.get(health) ?? 0) + 1;
+  gradedInto.set(health, graded);
+  if (graded <= TIMED_ONE_IN) return 1;
+  return graded % TIMED_ONE_IN === 0 ? TIMED_ONE_IN : 0;
+}
+
+function addCounts(health: RuleHealth, id: string, run: RuleRun, ms: number): void {
+  let counts = health.get(id);
+  if (!counts) {
+    counts = { applied: 0, fired: 0, skipped: 0, threw: 0, ms: 0 };
+    health.set(id, counts);
+  }
+  if (run.applied) counts.applied++;
+  if (run.findings) counts.fired++;
+  if (run.lacked) counts.skipped++;
+  if (run.threw) counts.threw++;
+  counts.ms += ms;
+}

@@ -1,0 +1,10 @@
+export { type BacktestExample, type BacktestReport, backtest, type Rate, type RuleBacktest } from './backtest.js';
+export { compilePattern } from './expression/pattern.js';
+export { didYouMean, formatProblem, type Problem, RuleFileError } from './files/problems.js';
+export { CATEGORIES, type RuleDefinition, ruleSchema } from './files/schema.js';
+export { DEFAULT_PACK, type RuleSource, readRuleSources } from './files/sources.js';
+export { YAML_LIMITS, YamlFile } from './files/yaml.js';
+export { grade, type RuleCounts, type RuleHealth } from './grade.js';
+export type { Rule } from './rule.js';
+export { compileRules, loadRules, type RuleSet } from './rule-set.js';
+export { type Interval, wilsonInterval } from './statistics.js';
