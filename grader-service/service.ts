@@ -18,7 +18,8 @@ export interface ServiceOptions extends Pick<ApiContext, 'append' | 'mask'> {
   rules: LiveRules;
   metrics: Metrics;
   log: Logger;
-  shard: Shard;
+  /** The share of new arrivals to grade; without one, none is. */
+  shard?: Shard;
   idleSeconds: number;
 }
 
@@ -42,20 +43,20 @@ export async function startGraderService(options: ServiceOptions): Promise<Grade
     metrics.countGraded(graded, health, store.clock.now());
     recorder.add(health);
   });
-  const loop = await GradingLoop.start({ store, grader, shard, log });
-  metrics.gauge('backlog_records', 'Stored spans and logs that wait for the grader', () => loop.backlogRows);
-  metrics.gauge('backlog_seconds', 'Age of the oldest arrival that is not yet graded', () => loop.backlogSeconds);
+  const loop = shard && (await GradingLoop.start({ store, grader, shard, log }));
+  metrics.gauge('backlog_records', 'Stored spans and logs that wait for the grader', () => loop?.backlogRows ?? 0);
+  metrics.gauge('backlog_seconds', 'Age of the oldest arrival that is not yet graded', () => loop?.backlogSeconds ?? 0);
   metrics.gauge('rules_reload_failed', '1 while the rule files cannot be loaded', () => (rules.problem ? 1 : 0));
   app.register(apiRoutes, { store, rules, reader, grader, append, mask });
   // One grader does it for all.
-  const stopUpkeep = startUpkeep(store, shard.index === 0 ? options.upkeep : {}, log);
+  const stopUpkeep = startUpkeep(store, shard?.index === 0 ? options.upkeep : {}, log);
 
   return {
     grader,
-    wake: () => loop.wake(),
+    wake: () => loop?.wake(),
     async close() {
       await stopUpkeep();
-      await loop.stop(DRAIN_MS);
+      await loop?.stop(DRAIN_MS);
       await recorder.flush();
       await Promise.all([grader.close(), reader.close()]);
     },

@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { afterAll } from 'vitest';
+import { BIN } from './process.js';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
-export const BIN = join(ROOT, 'cli/bin.cjs');
+export { BIN };
 
 /** Runs the built CLI. The result has `exitCode`, `stdout` and `stderr`; a failure does not throw. */
 export function runCli(args: string[], options: { cwd?: string; input?: string; env?: Record<string, string> } = {}) {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-const BIN = fileURLToPath(new URL('../cli/bin.cjs', import.meta.url));
+export const BIN = fileURLToPath(new URL('../cli/bin.cjs', import.meta.url));
 
 export interface Stats {
   spans: number;
@@ -87,4 +87,11 @@ export async function spawnServer(args: string[], options: SpawnOptions = {}): P
       return (await closed)[0];
     },
   };
+}
+
+/** The sum of a Prometheus figure over its labels. */
+export async function metric({ url }: ServerProcess, name: string): Promise<number> {
+  const text = await (await fetch(`${url}/metrics`)).text();
+  const samples = text.matchAll(new RegExp(`^${name}(?:{.*})? (\\S+)$`, 'gm'));
+  return [...samples].reduce((sum, [, value]) => sum + Number(value), 0);
 }

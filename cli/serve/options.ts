@@ -17,6 +17,7 @@ export interface ServeOptions extends StoreOptions {
   role?: 'collector' | 'grader';
   shard: Shard;
   idle: number;
+  grading: boolean;
   publicUrl?: string;
   mask: 'secrets' | 'personal' | 'none';
   /** Milliseconds. */
@@ -49,6 +50,7 @@ export function addServeOptions(command: Command): Command {
         .argParser(shard)
         .default({ index: 0, count: 1 }, '0/1'),
     )
+    .option('--no-grading', 'only store; a later start grades what is pending')
     .option('--idle <seconds>', 'a trace is quiet after this long with nothing new', positiveInteger, 15)
     .option('--retain <age>', 'delete older traces, except the flagged and the reviewed (default: keep all)', age)
     .option('--shrink-after <age>', 'drop the bulky results of passed traces after this long (default: never)', age)

@@ -79,7 +79,7 @@ async function start(
       rules,
       metrics,
       log,
-      shard,
+      shard: options.grading ? shard : undefined,
       idleSeconds: options.idle,
       append,
       mask,

@@ -1,0 +1,52 @@
+import { Agent, request as httpRequest } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Request } from './requests.js';
+
+const agent = new Agent({ keepAlive: true });
+
+/** The reply's status, or 0 when the connection failed. `fetch` would take more of the cores that the server needs. */
+export function post(url: string, { body, encoding }: Request): Promise<number> {
+  const headers = { 'content-type': encoding === 'json' ? 'application/json' : 'application/x-protobuf' };
+  return new Promise((resolve) => {
+    httpRequest(`${url}/v1/traces`, { method: 'POST', headers, agent }, (response) => {
+      response.on('close', () => resolve(response.complete ? (response.statusCode ?? 0) : 0)).resume();
+    })
+      .on('error', () => resolve(0))
+      .end(body);
+  });
+}
+
+export interface LoadOptions {
+  next(): Request;
+  /** It stops at the first of these, on a whole trace. */
+  seconds?: number;
+  spans?: number;
+  signal?: AbortSignal;
+  connections?: number;
+  /** Spans a second; without it, as fast as they are acknowledged. */
+  rate?: number;
+  /** Stop only at a multiple of this many spans. */
+  whole?: number;
+}
+
+/** Sends as an exporter would, trying again after a 503. Gives the number of spans acknowledged. */
+export async function sendLoad(url: string, options: LoadOptions): Promise<number> {
+  const { next, seconds = 3600, spans = Number.POSITIVE_INFINITY, signal, connections = 2, rate, whole = 12 } = options;
+  const start = performance.now();
+  let sent = 0;
+  const isOver = (): boolean => sent >= spans || performance.now() - start > seconds * 1000 || signal?.aborted === true;
+  const connection = async (): Promise<void> => {
+    while (!isOver() || sent % whole !== 0) {
+      const request = next();
+      const due = rate ? start + (sent / rate) * 1000 : 0;
+      sent += request.spans;
+      if (due > performance.now()) await sleep(due - performance.now());
+      for (let tries = 0, status = await post(url, request); status !== 200; status = await post(url, request)) {
+        if ((status !== 503 && status !== 0) || ++tries > 100) throw new Error(`The receiver answered ${status}.`);
+        await sleep(250);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: connections }, connection));
+  return sent;
+}

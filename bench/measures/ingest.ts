@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sendLoad } from '../load.js';
+import { type Bench, figure, type Row, secondsOf, versus, withServer } from '../measure.js';
+import { gradedRate, underLoad, verdictLatency } from '../probes.js';
+import { type Encoding, endless, type Request } from '../requests.js';
+import { refundSpans } from '../workload.js';
+
+export const standardLoad = (encoding: Encoding = 'json'): (() => Request) =>
+  endless(refundSpans(1, 4096), 512, encoding);
+
+export async function* ingest(bench: Bench): AsyncIterable<Row> {
+  const seconds = bench.full ? 30 : 8;
+  const peer = bench.peers?.promptfoo;
+  const next = standardLoad();
+  const floor = await parseFloor(next);
+
+  const json = await withServer(bench, [], async (server, data) => {
+    await gradedRate(server, { next, seconds: 3 });
+    const rate = await gradedRate(server, { next, seconds });
+    const loaded = await underLoad(server, { next, rate: rate / 2 }, () =>
+      verdictLatency(server, bench.full ? 60 : 20),
+    );
+    const { spans } = await server.settled();
+    // Parts that merges have replaced are removed a little later.
+    await sleep(bench.full ? 60_000 : 5000);
+    const idle = await verdictLatency(server, bench.full ? 60 : 20);
+    await server.stop();
+    return { rate, loaded, idle, bytesASpan: folderBytes(data) / spans };
+  });
+  yield versus('Stored and graded, JSON', json.rate, 'spans/s', 10, 'promptfoo', peer?.json.rate);
+  yield {
+    what: 'The same, against parsing alone',
+    ours: `${figure((json.rate / floor) * 100)}%`,
+    against: `\`JSON.parse\` (${figure(floor)})`,
+    target: '9%',
+    met: json.rate >= 0.09 * floor,
+  };
+
+  const protobuf = await withServer(bench, [], async (server) => {
+    const load = standardLoad('protobuf');
+    await gradedRate(server, { next: load, seconds: 3 });
+    return gradedRate(server, { next: load, seconds });
+  });
+  yield versus('Stored and graded, protobuf', protobuf, 'spans/s', 1, 'our JSON', json.rate);
+
+  const stored = await withServer(bench, ['--no-grading'], async (server) => {
+    const warm = await sendLoad(server.url, { next, seconds: 2 });
+    let sent = 0;
+    const elapsed = await secondsOf(async () => {
+      sent = await sendLoad(server.url, { next, seconds });
+    });
+    assert.equal((await server.get('/api/stats')).spans, warm + sent);
+    return sent / elapsed;
+  });
+  yield versus('Stored, grading off', stored, 'spans/s', 15, 'promptfoo', peer?.json.rate);
+
+  yield {
+    what: 'Root span to verdict, p95, idle',
+    ours: `${figure(json.idle)} s`,
+    target: '0.5 s',
+    met: json.idle <= 0.5,
+  };
+  yield {
+    what: 'The same, at half the full rate',
+    ours: `${figure(json.loaded)} s`,
+    target: '1 s',
+    met: json.loaded <= 1,
+  };
+  const peerBytes = peer && Math.min(peer.json.bytesASpan, peer.protobuf.bytesASpan);
+  yield {
+    what: 'Disk, verdicts included',
+    ours: `${figure(json.bytesASpan)} B a span`,
+    against: peerBytes
+      ? `${figure(json.bytesASpan / peerBytes)} of promptfoo (${figure(peerBytes)})`
+      : 'promptfoo not run',
+    target: '1/3',
+    met: peerBytes ? json.bytesASpan <= peerBytes / 3 : undefined,
+  };
+}
+
+async function parseFloor(next: () => Request): Promise<number> {
+  const texts = Array.from({ length: 192 }, () => next().body.toString());
+  return (
+    (texts.length * 512) /
+    (await secondsOf(() => texts.reduce((sum, text) => sum + JSON.parse(text).resourceSpans.length, 0)))
+  );
+}
+
+function folderBytes(folder: string): number {
+  const sizes = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => statSync(join(folder, name)));
+  return sizes.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
+}
