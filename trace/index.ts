@@ -6,3 +6,4 @@ export * from './otlp/index.js';
 export { describeSpan } from './dialects/index.js';
 export { readRecord } from './records/index.js';
 export * from './assembly/index.js';
+export * from './files/index.js';

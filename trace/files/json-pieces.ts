@@ -1,0 +1,119 @@
+import { LIMITS } from '../otlp/limits.js';
+import { Broken, CLOSE_LIST, CLOSE_OBJECT, COLON, type JsonCursor, OPEN_LIST, OPEN_OBJECT } from './json-cursor.js';
+import { Spool } from './spool.js';
+import { TOO_LARGE } from './unit.js';
+
+export interface Piece {
+  bytes: Buffer;
+  line: number;
+}
+
+/** The lists that make an export large, each with the members beside it that its items need, one of which will do. */
+const LISTS = new Map<string, string[]>([
+  ['resourceSpans', []],
+  ['resourceLogs', []],
+  ['resourceMetrics', []],
+  ['batches', []],
+  ['data', []],
+  ['scopeSpans', ['resource']],
+  ['scopeLogs', ['resource']],
+  ['instrumentationLibrarySpans', ['resource']],
+  ['spans', ['scope', 'instrumentationLibrary', 'processes']],
+  ['logRecords', ['scope']],
+]);
+/** Tempo's and Jaeger's APIs put OTLP under one of these. */
+export const WRAPPERS = ['trace', 'result'];
+const MAX_LEVELS = 4;
+const PIECES_IN_WHOLE = 16;
+const SEPARATOR = Buffer.from(',');
+
+/**
+ * Cuts the object at the cursor into smaller objects of the same shape, each with some of its spans and what they
+ * share. An object that has no such list, such as a long transcript, comes out whole.
+ */
+export async function* piecesOf(json: JsonCursor, wholeBytes: number, level = 0): AsyncGenerator<Piece> {
+  const { line } = json.cursor;
+  const members = new Map<string, Buffer>();
+  // Pieces whose resource or scope is written after them wait here until it is known.
+  const spool = new Spool();
+  const parked: { key: string; line: number }[] = [];
+  const wrap = (key: string, value: Buffer): Buffer =>
+    join('{', [...members.values(), Buffer.concat([Buffer.from(`"${key}":`), value])], '}');
+  let [wasCut, memberBytes] = [false, 0];
+
+  try {
+    for (json.take(1); await json.nextItem(CLOSE_OBJECT); ) {
+      const name = await takeValue(json);
+      const key = name.toString('latin1', 1, name.length - 1);
+      if ((await json.next()) !== COLON) throw new Broken('Not valid JSON: a colon is missing.');
+      const colon = json.take(1);
+      const opener = await json.next();
+      const mayCut = level < MAX_LEVELS && !members.has('messages') && !members.has('trace');
+      const needs = LISTS.get(key) ?? [];
+      let pieces: AsyncIterable<Piece>;
+      if (mayCut && opener === OPEN_LIST && LISTS.has(key)) pieces = piecesOfList(json, wholeBytes, level + 1);
+      else if (opener === OPEN_OBJECT && level + members.size === 0 && WRAPPERS.includes(key)) {
+        pieces = piecesOf(json, wholeBytes, level + 1);
+      } else {
+        const member = Buffer.concat([name, colon, await takeValue(json)]);
+        memberBytes += member.length;
+        if (memberBytes > LIMITS.bodyBytes || members.size > LIMITS.records) throw new Broken(TOO_LARGE);
+        members.set(key, member);
+        continue;
+      }
+      for await (const piece of pieces) {
+        wasCut = true;
+        if (needs.length === 0 || needs.some((need) => members.has(need)))
+          yield { ...piece, bytes: wrap(key, piece.bytes) };
+        else parked[spool.put(piece.bytes)] = { key, line: piece.line };
+      }
+    }
+    for (const [index, piece] of parked.entries()) yield { line: piece.line, bytes: wrap(piece.key, spool.get(index)) };
+    if (!wasCut) yield { line, bytes: join('{', [...members.values()], '}') };
+  } finally {
+    spool.close();
+  }
+}
+
+async function* piecesOfList(json: JsonCursor, wholeBytes: number, level: number): AsyncGenerator<Piece> {
+  let items: Buffer[] = [];
+  let [bytes, line] = [0, json.cursor.line];
+  function* flush(): Generator<Piece> {
+    if (items.length > 0) yield { line, bytes: join('[', items, ']') };
+    [items, bytes] = [[], 0];
+  }
+
+  try {
+    for (json.take(1); await json.nextItem(CLOSE_LIST); ) {
+      const length = await json.measure(wholeBytes);
+      if (length === undefined && json.cursor.peek(1)[0] === OPEN_OBJECT) {
+        yield* flush();
+        for await (const piece of piecesOf(json, wholeBytes, level))
+          yield { ...piece, bytes: join('[', [piece.bytes], ']') };
+        continue;
+      }
+      if (items.length === 0) line = json.cursor.line;
+      const item = length === undefined ? await takeValue(json) : json.take(length);
+      items.push(item);
+      bytes += item.length;
+      if (bytes >= wholeBytes / PIECES_IN_WHOLE) yield* flush();
+    }
+  } finally {
+    // Also when the list breaks off: the items before the fault are sound.
+    yield* flush();
+  }
+}
+
+export async function takeValue(json: JsonCursor): Promise<Buffer> {
+  const length = await json.measure(LIMITS.bodyBytes);
+  if (length === undefined) throw new Broken(TOO_LARGE);
+  return json.take(length);
+}
+
+function join(opener: string, parts: Buffer[], closer: string): Buffer {
+  return Buffer.concat([
+    Buffer.from(opener),
+    ...parts.flatMap((part) => [SEPARATOR, part]).slice(1),
+    Buffer.from(closer),
+  ]);
+}

@@ -1,0 +1,65 @@
+import { assembleTrace } from '../assembly/index.js';
+import type { Evidence } from '../evidence.js';
+import type { Trace, TraceEntry } from '../types.js';
+import { Backlog } from './backlog.js';
+import { OpenTraces } from './open-traces.js';
+import { Reading, type ReadOptions } from './reading.js';
+
+/** The spans, logs and records in files, folders and standard input (`-`), as they come and not assembled. */
+export async function* readEvidence(paths: string[], options: ReadOptions = {}): AsyncIterable<Evidence[]> {
+  const reading = await Reading.open(paths, options);
+  try {
+    for await (const { evidence } of reading.batches()) {
+      if (evidence.length > 0) yield evidence;
+      options.onProgress?.(reading.doneBytes, reading.totalBytes);
+    }
+    options.onProgress?.(reading.totalBytes, reading.totalBytes);
+  } finally {
+    reading.close();
+  }
+}
+
+/**
+ * Every trace in the files, in the order of first appearance, with its turns linked. The result is that of reading
+ * everything at once, however the spans are scattered, and memory does not grow with the size of the files.
+ */
+export async function* readEntries(paths: string[], options: ReadOptions = {}): AsyncIterable<TraceEntry> {
+  const reading = await Reading.open(paths, options);
+  const backlog = new Backlog(reading.memoryBytes);
+  const open = new OpenTraces(() => backlog.reserve());
+  let shownBytes = 0;
+  const showProgress = (): void => {
+    // An entry that is read but still waits counts as half done.
+    const doneBytes = Math.floor(reading.doneBytes * (1 - backlog.waiting / 2));
+    if (doneBytes <= shownBytes + reading.totalBytes / 1000) return;
+    shownBytes = doneBytes;
+    options.onProgress?.(doneBytes, reading.totalBytes);
+  };
+
+  try {
+    for await (const { evidence, place, bytes } of reading.batches()) {
+      for (const item of evidence) {
+        if (item.type === 'trace') backlog.fill(backlog.reserve(), item.entry);
+        else open.add(item, bytes / evidence.length);
+      }
+      if (!open.knowsEnds && open.heldBytes > reading.memoryBytes) open.learnEnds(await reading.lastPlaces(), place);
+      for (const [slot, whole] of open.closeDue(place)) backlog.fill(slot, assembleTrace(whole, 'ended'));
+      if (open.heldBytes > reading.memoryBytes) open.spill();
+      for (const entry of backlog.ready()) yield entry;
+      showProgress();
+    }
+    for (const [slot, whole] of open.closeAll()) backlog.fill(slot, assembleTrace(whole, 'ended'));
+    for (const entry of backlog.rest()) {
+      yield entry;
+      showProgress();
+    }
+    options.onProgress?.(reading.totalBytes, reading.totalBytes);
+  } finally {
+    for (const part of [open, backlog, reading]) part.close();
+  }
+}
+
+/** The traces in files and folders that have a model, tool or agent step to grade. A bad record throws. */
+export async function* readTraces(paths: string | string[]): AsyncIterable<Trace> {
+  for await (const { trace, gradable } of readEntries([paths].flat())) if (gradable) yield trace;
+}

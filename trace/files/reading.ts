@@ -1,0 +1,137 @@
+import type { Evidence } from '../evidence.js';
+import { JsonSyntaxError } from '../otlp/json-body.js';
+import { exportedId } from '../otlp/scalars.js';
+import { IdTable } from './id-table.js';
+import { type FileProblem, findInputs, type Input } from './inputs.js';
+import { countLines } from './json-cursor.js';
+import type { Fault, Unit } from './unit.js';
+import { UnitDecoder } from './unit-decoder.js';
+import { unitsOf } from './units.js';
+
+export interface ReadOptions {
+  /** Told of each bad record or file, after which reading goes on. Without it, the first problem is thrown. */
+  onProblem?(problem: FileProblem): void;
+  onProgress?(doneBytes: number, totalBytes: number): void;
+  /** About how much input is kept in memory at each stage; more goes to a temporary file. Default: 8 MiB. */
+  memoryBytes?: number;
+}
+
+/** One unit's evidence. `place` grows through the files, and is the same in every pass. */
+export interface Batch {
+  evidence: Evidence[];
+  place: number;
+  bytes: number;
+}
+
+const DEFAULT_MEMORY_BYTES = 8 * 2 ** 20;
+const PLACES_IN_FILE = 2 ** 32;
+/** An incidental file is given up after this many bad records without a good one. */
+const PATIENCE = 20;
+const TRACE_ID = /"traceI[dD]"\s*:\s*"([^"]*)"/g;
+const ESCAPED_LETTER = /\\u00[4-7]/;
+
+/** Files that are read together. */
+export class Reading {
+  readonly memoryBytes: number;
+  readonly totalBytes: number;
+  doneBytes = 0;
+
+  private constructor(
+    private readonly paths: string[],
+    private readonly inputs: Input[],
+    private readonly problems: FileProblem[],
+    private readonly options: ReadOptions,
+  ) {
+    this.memoryBytes = options.memoryBytes ?? DEFAULT_MEMORY_BYTES;
+    this.totalBytes = inputs.reduce((sum, input) => sum + input.size, 0);
+  }
+
+  static async open(paths: string[], options: ReadOptions): Promise<Reading> {
+    const { inputs, problems } = await findInputs(paths);
+    return new Reading(paths, inputs, problems, options);
+  }
+
+  async *batches(): AsyncGenerator<Batch> {
+    const decoder = new UnitDecoder();
+    let silent = true;
+    const report = (problem: FileProblem): void => {
+      silent = false;
+      const { file, line, message } = problem;
+      if (!this.options.onProblem) throw new Error(`${file}${line === undefined ? '' : `:${line}`}: ${message}`);
+      this.options.onProblem(problem);
+    };
+    const countBytes = (bytes: number): void => {
+      this.doneBytes += bytes;
+    };
+    this.problems.forEach(report);
+
+    for (const [index, input] of this.inputs.entries()) {
+      const file = input.name;
+      const endBytes = this.doneBytes + input.size;
+      let place = index * PLACES_IN_FILE;
+      // An incidental file's problems count only once it has shown that it holds traces.
+      let holdsTraces = !input.incidental;
+      const withheld: FileProblem[] = [];
+      for await (const unit of unitsOf(input, this.memoryBytes, countBytes)) {
+        place++;
+        const { evidence, problem } = decode(unit, decoder);
+        if (problem) withheld.push({ file, ...problem });
+        holdsTraces ||= evidence.length > 0;
+        if (holdsTraces) withheld.splice(0).forEach(report);
+        else if (withheld.length >= PATIENCE) break;
+        silent &&= evidence.length === 0;
+        yield { evidence, place, bytes: 'bytes' in unit ? unit.bytes.length : 0 };
+      }
+      if (holdsTraces && place === index * PLACES_IN_FILE) report({ file, message: 'The file is empty.' });
+      this.doneBytes = endBytes;
+    }
+    if (silent) report({ file: this.paths.join(', '), message: 'No spans, transcripts or step lists were found.' });
+  }
+
+  /** A quick pass ahead, for the last place where each trace may have a span or a log record. */
+  async lastPlaces(): Promise<IdTable> {
+    const places = new IdTable();
+    for (const [index, input] of this.inputs.entries()) {
+      let place = index * PLACES_IN_FILE;
+      for await (const unit of unitsOf(input, this.memoryBytes)) {
+        place++;
+        if ('bytes' in unit) for (const id of traceIdsIn(unit)) places.set(id, place);
+      }
+    }
+    return places;
+  }
+
+  close(): void {
+    for (const input of this.inputs) input.close?.();
+  }
+}
+
+function decode(
+  unit: Unit | Fault,
+  decoder: UnitDecoder,
+): { evidence: Evidence[]; problem?: Omit<FileProblem, 'file'> } {
+  const at = (message: string, line = unit.line): Omit<FileProblem, 'file'> =>
+    line === undefined ? { message } : { line, message };
+  if ('fault' in unit) return { evidence: [], problem: at(unit.fault) };
+  try {
+    const { evidence, rejected, reason } = decoder.decode(unit);
+    return rejected > 0 ? { evidence, problem: at(`${rejected} left out. ${reason}`) } : { evidence };
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) return { evidence: [], problem: at((error as Error).message) };
+    // A piece is put together from several places, so a position in it says nothing about the file.
+    if (unit.piece !== undefined || unit.line === undefined) return { evidence: [], problem: at('Not valid JSON.') };
+    const lines = countLines(unit.bytes.toString().slice(0, error.position ?? 0));
+    return { evidence: [], problem: lines > 0 ? at('Not valid JSON.', unit.line + lines) : at(error.message) };
+  }
+}
+
+/** May give too many, such as the traces that spans link to, but never too few. */
+function* traceIdsIn(unit: Unit): Generator<string> {
+  const text = unit.encoding === 'json' ? unit.bytes.toString('latin1') : undefined;
+  const written = new Set<string>();
+  for (const [, id] of text?.matchAll(TRACE_ID) ?? []) written.add(id as string);
+  if (text === undefined || ESCAPED_LETTER.test(text) || [...written].some((id) => id.includes('\\'))) {
+    for (const { traceId } of decode(unit, new UnitDecoder()).evidence) written.add(traceId);
+  }
+  for (const id of written) yield exportedId(id, 32) ?? id;
+}

@@ -1,0 +1,60 @@
+import { isUtf8 } from 'node:buffer';
+import type { Evidence } from '../evidence.js';
+import { isObject } from '../json.js';
+import { parseJsonBody } from '../otlp/json-body.js';
+import { parseProtobuf, signalOfProtobuf } from '../otlp/protobuf.js';
+import { type Decoded, logsOf, spansOf } from '../otlp/request.js';
+import { exportedId } from '../otlp/scalars.js';
+import { readRecord } from '../records/index.js';
+import type { Json, JsonObject } from '../types.js';
+import { isJaegerTrace, jaegerToOtlp } from './jaeger.js';
+import { WRAPPERS } from './json-pieces.js';
+import { RecordIds } from './record-ids.js';
+import { UNRECOGNISED, type Unit } from './unit.js';
+
+const NOTHING: Decoded<Evidence> = { evidence: [], rejected: 0 };
+
+/** Recognises each unit of one reading by its content, and decodes it. */
+export class UnitDecoder {
+  private readonly recordIds = new RecordIds();
+  private logCounts = new Map<string, number>();
+
+  /** Throws an Error that names the cause when nothing in the unit can be read. */
+  decode({ encoding, bytes, piece }: Unit): Decoded<Evidence> {
+    if (!piece && this.logCounts.size > 0) this.logCounts = new Map();
+    if (encoding === 'json') {
+      if (!isUtf8(bytes)) throw new Error('The text is not UTF-8. Save the file as UTF-8.');
+      return this.decodeJson(parseJsonBody(bytes));
+    }
+    const signal = signalOfProtobuf(bytes);
+    if (signal === 'traces') return spansOf(parseProtobuf(bytes, 'TraceRequest'));
+    return signal === 'logs' ? logsOf(parseProtobuf(bytes, 'LogsRequest'), exportedId, this.logCounts) : NOTHING;
+  }
+
+  private decodeJson(value: Json): Decoded<Evidence> {
+    if (Array.isArray(value)) return this.decodeRecord({ messages: value });
+    if (!isObject(value)) throw new Error(UNRECOGNISED);
+    if ('messages' in value || Array.isArray(value.trace)) return this.decodeRecord(value);
+
+    const request = WRAPPERS.map((key) => value[key]).find(isObject) ?? value;
+    const resourceSpans = request.resourceSpans ?? request.batches;
+    if (resourceSpans !== undefined || request.resourceLogs !== undefined) {
+      const spans = spansOf({ resourceSpans }, exportedId);
+      const logs = logsOf({ resourceLogs: request.resourceLogs }, exportedId, this.logCounts);
+      const evidence = [...spans.evidence, ...logs.evidence];
+      return { ...(spans.rejected > 0 ? spans : logs), evidence, rejected: spans.rejected + logs.rejected };
+    }
+    if ('resourceMetrics' in request) return NOTHING;
+    if (isJaegerTrace(value)) return spansOf(jaegerToOtlp([value]), exportedId);
+    if (Array.isArray(value.data) && value.data.some(isJaegerTrace))
+      return spansOf(jaegerToOtlp(value.data), exportedId);
+    throw new Error(UNRECOGNISED);
+  }
+
+  private decodeRecord(record: JsonObject): Decoded<Evidence> {
+    // A fingerprint costs as much as the parse, so it is made only for a record that turns out to need one.
+    const entry = readRecord(record, '');
+    entry.trace.id = this.recordIds.idFor(record, entry.trace.id);
+    return { evidence: [{ type: 'trace', traceId: entry.trace.id, entry }], rejected: 0 };
+  }
+}

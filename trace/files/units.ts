@@ -1,0 +1,88 @@
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { LIMITS } from '../otlp/limits.js';
+import { Cursor } from './cursor.js';
+import { type Input, reasonOf } from './inputs.js';
+import { isBlank, OPEN_OBJECT } from './json-cursor.js';
+import { jsonUnits } from './json-units.js';
+import { type Fault, TOO_LARGE, type Unit } from './unit.js';
+
+const HEAD_BYTES = 256;
+const GZIP = '1f8b';
+/** The tag of a request's one field, which is also a newline. */
+const RESOURCES_TAG = 0x0a;
+const NOT_READ: [start: RegExp, fault: string][] = [
+  [/^(fffe|feff)/, 'The file is UTF-16. Save it as UTF-8.'],
+  [/^(0.{7})?28b52ffd/, 'The file is compressed with zstd. Use gzip, or no compression.'],
+  [/^504b0304/, 'The file is a zip archive. Unpack it first.'],
+];
+
+/** Cuts a file into units, by what its first bytes show it to be. The same file always gives the same units. */
+export async function* unitsOf(
+  input: Input,
+  wholeBytes: number,
+  onRead?: (bytes: number) => void,
+): AsyncGenerator<Unit | Fault> {
+  async function* read(): AsyncGenerator<Buffer> {
+    for await (const chunk of input.chunks()) {
+      onRead?.(chunk.length);
+      yield chunk;
+    }
+  }
+  const source = read();
+  try {
+    let cursor = new Cursor(source);
+    await cursor.need(HEAD_BYTES);
+    if (cursor.peek(2).toString('hex') === GZIP) {
+      // A failure reaches the cursor through the stream that it reads.
+      const inflated = pipeline(cursor.rest(), createGunzip({ chunkSize: 2 ** 18 }), () => {});
+      cursor = new Cursor(inflated[Symbol.asyncIterator]());
+      await cursor.need(HEAD_BYTES);
+    }
+
+    const head = cursor.peek(HEAD_BYTES);
+    const [first = 0xff, , , , fifth] = head;
+    const fault = NOT_READ.find(([start]) => start.test(head.toString('hex', 0, 8)))?.[1];
+    if (fault) yield { fault };
+    else if (first === RESOURCES_TAG && head.some((byte) => byte < 0x20 && !isBlank(byte))) yield* fields(cursor);
+    else if (first <= 4 && (fifth === RESOURCES_TAG || fifth === OPEN_OBJECT)) yield* frames(cursor);
+    else yield* jsonUnits(cursor, wholeBytes);
+    if (cursor.failure) yield { fault: reasonOf(cursor.failure) };
+  } finally {
+    await source.return(undefined);
+  }
+}
+
+/** One protobuf request, a resource at a time: each top-level field is a valid request by itself. */
+async function* fields(cursor: Cursor): AsyncGenerator<Unit | Fault> {
+  for (let piece = 0; await cursor.need(1); piece++) {
+    await cursor.need(6);
+    const [tag, ...varint] = cursor.peek(6);
+    const digits = varint.slice(0, varint.findIndex((byte) => byte < 0x80) + 1);
+    if (tag !== RESOURCES_TAG || digits.length === 0) return yield { fault: 'Not valid OTLP protobuf.' };
+    const length = digits.reduceRight((sum, byte) => sum * 0x80 + (byte & 0x7f), 0);
+    const unit = await takeMessage(cursor, 1 + digits.length + length);
+    yield { ...unit, piece };
+  }
+}
+
+/** The OpenTelemetry Collector's file exporter writes each request after its length: four bytes, big-endian. */
+async function* frames(cursor: Cursor): AsyncGenerator<Unit | Fault> {
+  while (await cursor.need(4)) {
+    const length = cursor.take(4).readUInt32BE();
+    if (length > 0) yield await takeMessage(cursor, length);
+  }
+  if (cursor.ahead > 0) yield { fault: ENDS_EARLY };
+}
+
+const ENDS_EARLY = 'The file ends in the middle of a protobuf message.';
+
+async function takeMessage(cursor: Cursor, length: number): Promise<Unit | Fault> {
+  if (length <= LIMITS.bodyBytes && (await cursor.need(length))) {
+    const bytes = cursor.take(length);
+    return { encoding: bytes[0] === OPEN_OBJECT ? 'json' : 'protobuf', bytes };
+  }
+  let left = length;
+  while (left > 0 && (await cursor.need(1))) left -= cursor.take(left).length;
+  return { fault: left > 0 ? ENDS_EARLY : TOO_LARGE };
+}
