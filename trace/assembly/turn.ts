@@ -129,6 +129,11 @@ function timeByExecutions(lines: readonly Line[]): void {
     line.atUs = atUs;
     if (line.kind === 'call' && execution && !line.answer) line.round = undefined;
   }
+  // Text leads up to the call after it.
+  for (const line of lines.toReversed()) {
+    if (line.kind === 'call') atUs = line.atUs;
+    else line.atUs = atUs;
+  }
 }
 
 function endWithAnswer(steps: Step[], { output, spanId }: Closing): void {

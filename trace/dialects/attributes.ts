@@ -47,12 +47,18 @@ export function defined(fields: Record<string, Json | undefined>): JsonObject {
   return object;
 }
 
-/** Decorators record a function's parameters as `{ args, kwargs }`. */
-export function unwrapParameters(recorded: Json | undefined): Json | undefined {
+/** Decorators record a function's parameters as `{ args, kwargs }`. `schema` may name the positional ones. */
+export function unwrapParameters(recorded: Json | undefined, schema?: Json): Json | undefined {
   if (typeof recorded !== 'string' || !recorded.includes('"kwargs"')) return recorded;
   const parsed = parseContent(recorded);
   if (!isObject(parsed) || !Array.isArray(parsed.args) || !isObject(parsed.kwargs)) return parsed;
   if (parsed.args.length === 0) return parsed.kwargs;
+  const described = parseContent(schema);
+  const properties = isObject(described) ? (described.properties ?? described) : undefined;
+  const names = isObject(properties) ? Object.keys(properties) : [];
+  if (names.length >= parsed.args.length && !isObject(parsed.args[0])) {
+    return { ...Object.fromEntries(parsed.args.map((value, at) => [names[at], value])), ...parsed.kwargs };
+  }
   const values = [...parsed.args, ...Object.values(parsed.kwargs)];
   return values.length === 1 ? values[0] : values;
 }

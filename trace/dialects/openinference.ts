@@ -38,7 +38,7 @@ export const openInference = extend(genAi, {
   },
   tokens: ({ attributes }) => tokensOf(attributes['llm.token_count.prompt'], attributes['llm.token_count.completion']),
   callId: ({ attributes }) => label(attributes['tool.id'] ?? attributes['tool_call.id']),
-  args: ({ attributes }) => unwrapParameters(unlessHidden(attributes['input.value'])),
+  args: ({ attributes }) => unwrapParameters(unlessHidden(attributes['input.value']), attributes['tool.parameters']),
   result: ({ attributes }) => unlessHidden(attributes['output.value']),
   // smolagents ends a run by calling this tool.
   answers: ({ attributes }) => attributes['tool.name'] === 'final_answer',

@@ -44,7 +44,9 @@ export function textItem(kind: Speaker, text: string | undefined): TextItem {
 }
 
 export function callItem(id: Json | undefined, name: Json | undefined, args: Json | undefined): CallItem {
-  return { kind: 'call', id: label(id), name: label(name) ?? 'unknown', args: unlessHidden(args) };
+  // Some libraries record the Responses API's id of the item, which no result refers to.
+  const callId = label(id);
+  return { kind: 'call', id: callId?.startsWith('fc_') ? undefined : callId, name: label(name) ?? 'unknown', args: unlessHidden(args) };
 }
 
 export function resultItem(

@@ -38,7 +38,7 @@ export function readSteps(list: Json | undefined, field: string): Step[] {
     if (!isObject(written)) throw new Error(`${place} must be an object, such as {"tool": "query_order"}`);
     const step = written.tool === undefined ? readSpeech(written, place) : readCall(written, place);
     const gaps = listOf(written.gaps, 'gaps').map((gap) =>
-      oneOf(gap, ['args', 'result', 'text'], `"gaps" of ${place}`),
+      oneOf(gap, ['args', 'result', 'text'] as const, `"gaps" of ${place}`),
     );
     if (gaps.length > 0) step.gaps = gaps;
     if (step.kind !== 'tool') return step;
