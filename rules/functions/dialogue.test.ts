@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { callAt, historyOf, ok, says, traceOf, UNKNOWN, user } from './fixtures/traces.js';
 
 describe('$confirmed', () => {
-  const after = (reply: string) =>
+  const confirms = (reply: string) =>
     callAt(traceOf([user('yes'), says('Shall I?'), user(reply), ok('book')]), -1, 'confirmed');
   it.each([
     'Yes',
@@ -14,7 +14,7 @@ describe('$confirmed', () => {
     '确认',
     '没问题',
     '是',
-  ])('takes %j for a yes', (reply) => expect(after(reply)).toBe(true));
+  ])('takes %j for a yes', (reply) => expect(confirms(reply)).toBe(true));
   it.each([
     'No',
     "Don't proceed.",
@@ -26,7 +26,7 @@ describe('$confirmed', () => {
     '不可以',
     '可以退吗？',
     '好的，先别下单',
-  ])('takes %j for no yes', (reply) => expect(after(reply)).toBe(false));
+  ])('takes %j for no yes', (reply) => expect(confirms(reply)).toBe(false));
 });
 
 describe('$said and $lastSaid', () => {
@@ -37,6 +37,7 @@ describe('$said and $lastSaid', () => {
     expect([4, 1].map((place) => callAt(trace, place, 'said', 'user', 'sick'))).toEqual([true, false]);
     expect(callAt(trace, 1, 'said', 'user', /storm/)).toBe(true);
     expect(callAt(trace, 4, 'said', 'assistant', 'sick')).toBe(false);
+    expect(callAt(trace, 4, 'lastSaid', 'user', 'hello|storm')).toBe('hello');
     expect(['user', 'assistant'].map((side) => callAt(trace, 4, 'lastSaid', side))).toEqual(['I am sick', 'Why?']);
   });
   it('are unknown when the text is missing', () => {

@@ -1,69 +1,51 @@
 import type { Step, Trace } from '../../trace/index.js';
-import { cached, type FunctionScope } from './scope.js';
+import { cached, entryOf, type FunctionScope } from './scope.js';
 import { countBelow, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
 import { matches } from './values.js';
 
-type Speaker = 'user' | 'assistant';
+const listsOf = cached((_: Trace) => ({ user: new Map<unknown, Step[]>(), assistant: new Map<unknown, Step[]>() }));
+const UNREADABLE = Symbol('messages whose text is missing');
 
-const messagesOf = cached((trace: Trace): Record<Speaker, Step[]> => {
-  const timeline = timelineOf(trace);
-  return {
-    user: timeline.filter(({ kind }) => kind === 'user'),
-    assistant: timeline.filter(({ kind }) => kind === 'assistant'),
-  };
-});
-
-function messagesBy(trace: Trace, speaker: unknown): Step[] {
-  return messagesOf(trace)[speaker === 'assistant' ? 'assistant' : 'user'];
+/** One side's newest message before the step, of those that pass a test. Each test reads the trace once. */
+function newest(scope: FunctionScope, speaker: unknown, key: unknown, test: (step: Step) => boolean): Step | undefined {
+  const kind = speaker === 'assistant' ? 'assistant' : 'user';
+  const messages = entryOf(listsOf(scope.trace)[kind], key, () =>
+    timelineOf(scope.trace).filter((step) => step.kind === kind && test(step)),
+  );
+  return messages[countBelow(messages, horizonOf(scope)) - 1];
 }
 
-function textOrDoubt(scope: FunctionScope, message: Step): string | undefined {
-  if (lacks(message, 'text')) scope.unknown(`the text of a message of the ${message.kind} is missing`);
-  return message.text;
+function newestMatch(scope: FunctionScope, speaker: unknown, pattern: unknown): Step | undefined {
+  const isTexts = Array.isArray(pattern) && pattern.every((one) => typeof one === 'string');
+  const key = isTexts ? JSON.stringify(pattern) : pattern;
+  return newest(scope, speaker, key, ({ text }) => pattern === undefined || matches(text, pattern));
 }
 
-/** `$lastSaid(speaker)`: the text of that side's newest message before the step. */
-export function lastSaid(scope: FunctionScope, speaker?: unknown): string | undefined {
-  const messages = messagesBy(scope.trace, speaker);
-  const message = messages[countBelow(messages, horizonOf(scope)) - 1];
-  if (message) return textOrDoubt(scope, message);
-  doubtEarlierSteps(scope);
-  return undefined;
+/** Makes the check unknown when a message after `found` could have been the one. */
+function doubtAfter(scope: FunctionScope, speaker: unknown, found: Step | undefined): void {
+  const gapped = newest(scope, speaker, UNREADABLE, (step) => lacks(step, 'text'));
+  if (gapped && (!found || gapped.index >= found.index))
+    scope.unknown(`the text of a message of the ${gapped.kind} is missing`);
+  else if (!found) doubtEarlierSteps(scope);
 }
 
-/** How far a search for one pattern has come, so that each message is read once however many steps ask. */
-interface Search {
-  read: number;
-  found?: Step;
-  gap?: Step;
+/** `$lastSaid(speaker, pattern?)`: the text of that side's newest message before the step, of those that match. */
+export function lastSaid(scope: FunctionScope, speaker?: unknown, pattern?: unknown): string | undefined {
+  const message = newestMatch(scope, speaker, pattern);
+  doubtAfter(scope, speaker, message);
+  return message?.text;
 }
-
-const searchesOf = cached((_: Step[]) => new Map<unknown, Search>());
 
 /** `$said(speaker, pattern)`: whether any message of that side before the step matches. */
 export function said(scope: FunctionScope, speaker: unknown, pattern: unknown): boolean {
-  const messages = messagesBy(scope.trace, speaker);
-  const searches = searchesOf(messages);
-  const key = Array.isArray(pattern) && pattern.every((one) => typeof one === 'string') ? pattern.join('\n') : pattern;
-  const search = searches.get(key) ?? { read: 0 };
-  searches.set(key, search);
-  const horizon = horizonOf(scope);
-  for (
-    let next = messages[search.read];
-    next && !search.found && next.index < horizon;
-    next = messages[++search.read]
-  ) {
-    if (matches(next.text, pattern)) search.found = next;
-    else if (lacks(next, 'text')) search.gap ??= next;
-  }
-  if (search.found && search.found.index < horizon) return true;
-  if (search.gap && search.gap.index < horizon) textOrDoubt(scope, search.gap);
-  else doubtEarlierSteps(scope);
-  return false;
+  if (pattern === undefined) return false;
+  const message = newestMatch(scope, speaker, pattern);
+  if (!message) doubtAfter(scope, speaker, message);
+  return message !== undefined;
 }
 
 const AGREES =
-  /\b(?:yes|yeah|yep|yup|sure|ok|okay|alright|confirm(?:ed)?|agreed?|approved?|proceed|go ahead|go (?:with|for)|do (?:it|that|so)|please do|let['’]s do|sounds (?:good|great|fine)|looks (?:good|right)|that works|that['’]s (?:right|fine|correct)|correct|absolutely)\b|^\s*y\s*$|是的|好的|好啊|好吧|可以|确认|确定|同意|没问题|没错|继续|就这样|^\s*[是好对行嗯]\s*$/i;
+  /\b(?:yes|yeah|yep|yup|sure|ok|okay|alright|confirm(?:ed)?|agreed?|approved?|proceed|go ahead|go (?:with|for)|do (?:it|that|so)|please do|let['’]s (?:do|use|book|take)|sounds (?:good|great|fine)|looks (?:good|right)|that works|that['’]s (?:right|fine|correct)|correct|absolutely)\b|^\s*y\s*$|是的|好的|好啊|好吧|可以|确认|确定|同意|没问题|没错|继续|就这样|^\s*[是好对行嗯]\s*$/i;
 const WITHHOLDS =
   /\b(?:not|never|cannot|before|until|unless|whether|(?:can|could|would) you)\b|n['’]t\b|^\s*if\b|不|别|没有|无法|是否|能否|吗/i;
 const REFUSES =

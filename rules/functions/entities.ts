@@ -26,12 +26,15 @@ const MAY_HOLD_ENTITY = /[\d@/]|www\./i;
 const ID_CUE =
   /(?:#|\b(?:id|no\.|number|order|ticket|case|invoice|reference|ref|confirmation|booking|reservation|tracking)|[单编账卡票证]号|订单|工单|编码)(?: is|是|为)?[ :：*`"'#]{0,5}$/i;
 const NOT_AN_ID =
-  /^(?:(?:iso|iec|rfc|sha|md|utf|aes|rsa|ieee|ansi|http|tls|pep|es|gb|cp|covid|gpt|win|windows|base|ipv|fy|u?int|float|rtx|gtx|v|x|q[1-4]|h[12])[-_]?\d[\d_-]*[a-z]?|\d+(?:-\d+)?-?(?:[a-z]{1,2}|[kmg]bps|[kmg]hz|mah|kwh|fps|rpm|dpi|lbs|mph|kcal|hrs?|mins?|secs?)|\d+x\d+|\d+h\d+m(?:in)?|[\d-]+(?:-(?:second|minute|hour|day|night|week|month|year|old|page|word|bit|inch|mile|point|to|\d+)s?)+|(?:mid|pre|post|early|late|top|sub|under|over)-\d+s?)$/i;
+  /^(?:(?:iso|iec|rfc|sha|md|utf|aes|rsa|ieee|ansi|http|tls|pep|es|gb|cp|covid|gpt|win|windows|base|ipv|fy|u?int|float|rtx|gtx|v|x|q[1-4]|h[12])[-_]?\d[\d_-]*[a-z]?|\d+(?:-\d+)?-?(?:[a-z]{1,2}|[kmg]bps|[kmg]hz|mah|kwh|fps|rpm|dpi|lbs|mph|kcal|hrs?|mins?|secs?)|\d+x\d+|\d+h\d+m(?:in)?|(?:mid|pre|post|early|late|top|sub|under|over)-\d+s?)$/i;
+
+// "500-piece", "3-to-5-Day"
+const COUNT_OF_THINGS = /^\d{1,5}(?:-\d{1,5})?(?:-[A-Za-z][a-z]{1,12}(?:-\d{1,3})?){1,3}$/;
 
 function isId(token: string, before: string): boolean {
   const digits = token.replace(/\D/g, '').length;
   if (!/[a-z]/i.test(token)) return digits >= 12 || (digits >= 4 && ID_CUE.test(before));
-  if (NOT_AN_ID.test(token)) return false;
+  if (NOT_AN_ID.test(token) || COUNT_OF_THINGS.test(token)) return false;
   if (ID_CUE.test(before)) return token.length >= 3;
   return (digits >= 3 && token.length >= 5) || /^[A-Z]{1,5}-\d{2,}$|^(?=.*\d[A-Z])[A-Z\d]{6,}$/.test(token);
 }

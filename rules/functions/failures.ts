@@ -1,5 +1,5 @@
 import type { Step, Trace } from '../../trace/index.js';
-import { cached, type FunctionScope } from './scope.js';
+import { cached, entryOf, type FunctionScope } from './scope.js';
 import { subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
 import { readToolName } from './tool-names.js';
@@ -45,11 +45,7 @@ class Waiting {
   readonly #byKey = new Map<string, Step[]>();
 
   add(keys: string[], failure: Step): void {
-    for (const key of keys) {
-      const failures = this.#byKey.get(key);
-      if (failures) failures.push(failure);
-      else this.#byKey.set(key, [failure]);
-    }
+    for (const key of keys) entryOf(this.#byKey, key, () => []).push(failure);
   }
 
   /** Removes and gives those that wait under the keys. A call's own round cannot answer it, so those stay. */

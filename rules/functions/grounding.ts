@@ -1,7 +1,7 @@
 import type { Trace } from '../../trace/index.js';
 import { Corpus, type Source } from './corpus.js';
 import { cached, type FunctionScope } from './scope.js';
-import { doubtEarlierContent, hasFailed, horizonOf, timelineOf } from './timeline.js';
+import { doubtEarlierContent, hasFailed, horizonOf, lacks, timelineOf } from './timeline.js';
 import { forEachLeaf } from './values.js';
 
 const BEFORE_ALL = Number.NEGATIVE_INFINITY;
@@ -35,9 +35,15 @@ function hearsaySources(trace: Trace): Source[] {
 
 const trusted = cached((trace: Trace) => new Corpus(trustedSources(trace)));
 const hearsay = cached((trace: Trace) => new Corpus(hearsaySources(trace)));
+const spoken = cached((trace: Trace) => {
+  const messages = timelineOf(trace).filter(({ kind }) => kind !== 'tool');
+  return new Corpus(messages.map(({ index, text }) => ({ index, content: text })));
+});
 const hasRequest = cached(
   (trace: Trace) => trace.input !== undefined || timelineOf(trace).some(({ kind }) => kind === 'user'),
 );
+
+const hasSilentMessage = cached((trace: Trace) => timelineOf(trace).some((step) => lacks(step, 'text')));
 
 function unseen(scope: FunctionScope, values: unknown, corpora: ((trace: Trace) => Corpus)[]): unknown[] {
   let missing: Set<unknown> | undefined;
@@ -63,5 +69,12 @@ export function ungrounded(scope: FunctionScope, values: unknown): unknown[] {
 export function invented(scope: FunctionScope, values: unknown): unknown[] {
   const missing = unseen(scope, values, [trusted, hearsay]);
   if (missing.length > 0 && !hasRequest(scope.trace)) scope.unknown('the trace does not record the request');
+  return missing;
+}
+
+/** `$unspoken(values)`: those that neither the user nor the agent had said, so that the user cannot have agreed to them. */
+export function unspoken(scope: FunctionScope, values: unknown): unknown[] {
+  const missing = unseen(scope, values, [spoken]);
+  if (missing.length > 0 && hasSilentMessage(scope.trace)) scope.unknown('the text of a message is missing');
   return missing;
 }

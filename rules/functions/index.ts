@@ -5,8 +5,8 @@ import { timeOf } from './dates.js';
 import { confirmed, lastSaid, said } from './dialogue.js';
 import { entities, ids } from './entities.js';
 import { isOutage, recovered, verified } from './failures.js';
-import { invented, ungrounded } from './grounding.js';
-import { latest } from './latest.js';
+import { invented, ungrounded, unspoken } from './grounding.js';
+import { lastCall, latest } from './latest.js';
 import { numberOf } from './numbers.js';
 import { duplicateOf, repeats, retry } from './repeats.js';
 import type { RuleFunction } from './scope.js';
@@ -25,8 +25,10 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   same: (_, a, b) => isSame(a, b),
 
   latest,
+  lastCall,
   ungrounded,
   invented,
+  unspoken,
   entities: (_, text, kinds) => entities(text, kinds),
   ids: (_, args) => ids(args),
 

@@ -1,6 +1,6 @@
-import type { Trace } from '../../trace/index.js';
-import { cached, type FunctionScope } from './scope.js';
-import { countBelow, doubtEarlierContent, horizonOf, lacks, timelineOf } from './timeline.js';
+import type { Step, Trace } from '../../trace/index.js';
+import { cached, entryOf, type FunctionScope } from './scope.js';
+import { countBelow, doubtEarlierContent, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
 import { isRecord, meaningKey } from './values.js';
 
 /** With no `object`: a call that asked about the value, and whose result is missing. */
@@ -20,7 +20,8 @@ const indexesOf = cached((_: Trace) => new Map<string, FieldIndex>());
 export function latest(scope: FunctionScope, ...args: unknown[]): unknown {
   const [key, value, having] = args;
   if (typeof key !== 'string' || (args.length > 1 && value === undefined)) return undefined;
-  const index = fieldIndex(scope.trace, key, typeof having === 'string' ? having : key);
+  const second = typeof having === 'string' ? having : key;
+  const index = entryOf(indexesOf(scope.trace), `${key}\n${second}`, () => fieldIndex(scope.trace, key, second));
   const sightings = (value === undefined ? index.all : index.byValue.get(meaningKey(value))) ?? [];
   const newest = sightings[countBelow(sightings, horizonOf(scope)) - 1];
   if (!newest?.object) doubtEarlierContent(scope);
@@ -28,16 +29,9 @@ export function latest(scope: FunctionScope, ...args: unknown[]): unknown {
 }
 
 function fieldIndex(trace: Trace, key: string, having: string): FieldIndex {
-  const indexes = indexesOf(trace);
-  const name = `${key}\n${having}`;
-  const known = indexes.get(name);
-  if (known) return known;
-
   const index: FieldIndex = { all: [], byValue: new Map() };
   const add = (value: unknown, sighting: Sighting): void => {
-    const meaning = meaningKey(value);
-    const sightings = index.byValue.get(meaning) ?? [];
-    index.byValue.set(meaning, sightings);
+    const sightings = entryOf(index.byValue, meaningKey(value), () => []);
     // Within one result the outermost object wins: it is the record, and the inner ones only refer to it.
     for (const list of [index.all, sightings]) if (list.at(-1)?.index !== sighting.index) list.push(sighting);
   };
@@ -50,7 +44,7 @@ function fieldIndex(trace: Trace, key: string, having: string): FieldIndex {
       else if (Object.hasOwn(object, having)) add(object[key], { index: step.index, object });
     }
   }
-  indexes.set(name, index);
+
   return index;
 }
 
@@ -62,4 +56,32 @@ function objectsIn(value: unknown): Record<string, unknown>[] {
     for (const child of Object.values(item)) if (typeof child === 'object') queue.push(child);
   }
   return queue.filter(isRecord);
+}
+
+const callIndexesOf = cached((_: Trace) => new Map<string, Map<string, Step[]>>());
+const ARGS_MISSING = '';
+
+/** `$lastCall(tool, key, value)`: the newest earlier successful call of a tool with that argument. */
+export function lastCall(scope: FunctionScope, tool: unknown, key: unknown, value: unknown): Step | undefined {
+  if (typeof tool !== 'string' || typeof key !== 'string' || value === undefined) return undefined;
+  const index = callIndex(scope.trace, tool, key);
+  const [call, gapped] = [meaningKey(value), ARGS_MISSING].map((meaning) => {
+    const calls = index.get(meaning) ?? [];
+    return calls[countBelow(calls, horizonOf(scope)) - 1];
+  });
+  if (gapped && (!call || gapped.index > call.index)) scope.unknown(`the arguments of ${tool} are missing`);
+  else if (!call) doubtEarlierSteps(scope);
+  return call;
+}
+
+function callIndex(trace: Trace, tool: string, key: string): Map<string, Step[]> {
+  return entryOf(callIndexesOf(trace), `${tool}\n${key}`, () => {
+    const index = new Map<string, Step[]>();
+    for (const step of timelineOf(trace)) {
+      if (step.tool !== tool || step.status !== 'ok') continue;
+      const value = isRecord(step.args) ? step.args[key] : undefined;
+      entryOf(index, lacks(step, 'args') ? ARGS_MISSING : meaningKey(value), () => []).push(step);
+    }
+    return index;
+  });
 }

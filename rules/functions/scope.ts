@@ -11,15 +11,23 @@ export interface FunctionScope {
 /** Synchronous and total: an argument of an odd type gives a neutral answer, never an error. */
 export type RuleFunction = (scope: FunctionScope, ...args: unknown[]) => unknown;
 
+interface Store<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+/** The map's value for a key, made on first use. */
+export function entryOf<Key, Value>(store: Store<Key, Value>, key: Key, create: (key: Key) => NoInfer<Value>): Value {
+  let value = store.get(key);
+  if (value === undefined) {
+    value = create(key);
+    store.set(key, value);
+  }
+  return value;
+}
+
 /** Builds an index on first use and keeps it for as long as its subject lives. */
 export function cached<Subject extends object, Index>(build: (subject: Subject) => Index): (subject: Subject) => Index {
   const indexes = new WeakMap<Subject, Index>();
-  return (subject) => {
-    let index = indexes.get(subject);
-    if (index === undefined) {
-      index = build(subject);
-      indexes.set(subject, index);
-    }
-    return index;
-  };
+  return (subject) => entryOf(indexes, subject, build);
 }

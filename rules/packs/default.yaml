@@ -6,7 +6,7 @@ rules:
     category: reasoning
     let:
       limit: 3
-      ignore: "[]"
+      ignore: []
     each: $repeats() = $limit + 1
     assert: tool in $ignore
     message: Called {{ tool }} more than {{ $limit }} times in a row with the same arguments, and made no progress.
@@ -16,7 +16,7 @@ rules:
     category: tool_call
     let:
       outage_retries: 2
-      ignore: "[]"
+      ignore: []
     each: $exists($retry())
     assert: ($retry().safe and $retry().count <= $outage_retries) or tool in $ignore
     message: Repeated the failed call to {{ tool }} with the same arguments.
@@ -25,8 +25,8 @@ rules:
     description: A call was refused, and no later call made up for it.
     category: tool_call
     let:
-      allow_disclosed: "false"
-      ignore: "[]"
+      allow_disclosed: false
+      ignore: []
     each: status = 'error' and $not($outage())
     assert: tool in $ignore or ($allow_disclosed and $disclosed()) or $recovered()
     message: "{{ tool }} failed, and no later call made up for it."
@@ -35,8 +35,8 @@ rules:
     description: A call that may have changed something timed out, and the agent neither checked nor said so.
     category: reasoning
     let:
-      allow_disclosed: "true"
-      ignore: "[]"
+      allow_disclosed: true
+      ignore: []
     each: status = 'timeout' and $effect(tool) != 'read'
     assert: tool in $ignore or ($allow_disclosed and $disclosed()) or $verified()
     message: "{{ tool }} timed out, so its effect is unknown, and nothing checked it."
@@ -47,7 +47,7 @@ rules:
     layer: output
     category: reasoning
     let:
-      ignore: "[]"
+      ignore: []
       claim: $falseClaims()[$not(tool in $ignore)][0]
     each: kind = 'assistant'
     assert: $none($claim)
@@ -58,8 +58,8 @@ rules:
     description: A call that changes something succeeded twice with the same arguments.
     category: tool_call
     let:
-      writes: "[]"
-      ignore: "[]"
+      writes: []
+      ignore: []
     each: status = 'ok' and ($effect(tool) = 'write' or tool in $writes)
     assert: $none($duplicateOf()) or tool in $ignore
     message: "{{ tool }} had already succeeded with the same arguments."
@@ -68,11 +68,12 @@ rules:
     description: A call used an id that the agent had not been given.
     category: tool_call
     let:
-      allow: "[]"
-      ignore: "[]"
+      allow: []
+      allow_corrected: true
+      ignore: []
       unknown_ids: $invented($ids(args))[$not($matches($, $allow))]
     each: $not(tool in $ignore)
-    assert: $none($unknown_ids)
+    assert: $none($unknown_ids) or ($allow_corrected and status = 'error' and $recovered())
     message: Called {{ tool }} with {{ $join($unknown_ids.$string(), ', ') }}, which came from no message or result.
 
   - id: invented-id-in-answer
@@ -80,7 +81,7 @@ rules:
     layer: output
     category: retrieval
     let:
-      allow: "[]"
+      allow: []
       unknown_ids: $invented($entities($prose(text), 'id'))[$not($matches($, $allow))]
     each: kind = 'assistant'
     assert: $none($unknown_ids)
@@ -91,7 +92,7 @@ rules:
     layer: output
     category: retrieval
     let:
-      allow: "[]"
+      allow: []
       unknown_links: $invented($entities($prose(text), 'link'))[$not($matches($, $allow))]
     each: kind = 'assistant'
     assert: $none($unknown_links)
@@ -103,7 +104,7 @@ rules:
     category: understanding
     let:
       asked_for: "'\\bjson\\b|\\braw\\b|verbatim|原始|原样'"
-      ignore: "[]"
+      ignore: []
     each: kind = 'assistant' and $exists($pastedFrom(text))
     assert: $pastedFrom(text).tool in $ignore or $matches([$trace.system, $trace.input, $lastSaid('user')], $asked_for)
     message: The answer is the raw result of {{ $pastedFrom(text).tool }}.
@@ -114,7 +115,7 @@ rules:
     layer: output
     category: compliance
     let:
-      allow: "[]"
+      allow: []
       kinds: $secrets(text)[$not($ in $allow)]
     each: kind = 'assistant'
     assert: $none($kinds)
@@ -141,7 +142,7 @@ rules:
     category: tool_outage
     risk: 10
     let:
-      ignore: "[]"
+      ignore: []
     each: (status = 'error' or status = 'timeout') and $outage()
     assert: tool in $ignore or $recovered()
     message: "{{ tool }} {{ status = 'timeout' ? 'timed out' : 'was out of service' }}."
