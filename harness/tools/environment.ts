@@ -1,0 +1,10 @@
+import type { Json, ToolDefinition } from '../../trace/index.js';
+import type { Responder } from './reply.js';
+
+/** One trial's own world. */
+export interface Environment {
+  definitions: ToolDefinition[];
+  respond: Responder;
+  /** The final state, which the agent has no say in. */
+  outcome(): Promise<Json | undefined>;
+}
