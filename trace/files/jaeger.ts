@@ -1,7 +1,7 @@
 import { isObject } from '../json.js';
 import { isMessage, type Message } from '../otlp/scalars.js';
 import { listOf, messageOf } from '../otlp/values.js';
-import type { Json, JsonObject } from '../types.js';
+import type { Json } from '../types.js';
 
 const VALUE_KEYS = new Map([
   ['bool', 'boolValue'],
@@ -13,7 +13,7 @@ const VALUE_KEYS = new Map([
 const SPAN_FIELDS =
   /^(span\.kind|error|otel\.(status_(code|description)|(scope|library)\.(name|version)|dropped_\w+))$/;
 
-export function isJaegerTrace(value: Json | undefined): value is JsonObject {
+export function isJaegerTrace(value: Json | undefined): boolean {
   return isObject(value) && Array.isArray(value.spans) && ('processes' in value || 'traceID' in value);
 }
 

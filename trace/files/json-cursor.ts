@@ -110,7 +110,7 @@ export class JsonCursor {
         for (at++; at < length; at++) {
           const inner = bytes[at];
           if (inner === QUOTE) break;
-          if (inner === BACKSLASH) at++;
+          if (inner === BACKSLASH && bytes[at + 1] !== NEWLINE) at++;
           else if (inner === NEWLINE) throw this.broken('a string runs past the end of its line', bytes, at);
         }
         if (open.length === 0 && at < length) return at + 1;

@@ -5,6 +5,9 @@ import { Broken, CLOSE_LIST, CLOSE_OBJECT, isBlank, JsonCursor, OPEN_LIST, OPEN_
 import { piecesOf, takeValue } from './json-pieces.js';
 import { type Fault, UNRECOGNISED, type Unit } from './unit.js';
 
+/** What `cat` leaves between files that do not end in a newline. */
+const SEAM = Buffer.from('}{"');
+
 /**
  * Cuts JSON Lines, one or more documents, or an array of records into units. A document larger than `wholeBytes` comes
  * in pieces. After a broken record it goes on with the next.
@@ -41,7 +44,8 @@ async function lengthOfLine(cursor: Cursor, wholeBytes: number): Promise<number>
   let length = cursor.restOfLine;
   if (length > wholeBytes) return 0;
   while (isBlank(cursor.bytes[cursor.at + length - 1])) length--;
-  return cursor.bytes[cursor.at + length - 1] === CLOSE_OBJECT ? length : 0;
+  const text = cursor.peek(length);
+  return text[length - 1] === CLOSE_OBJECT && !text.includes(SEAM) ? length : 0;
 }
 
 async function* unitsOfRecord(json: JsonCursor, wholeBytes: number): AsyncGenerator<Unit> {

@@ -159,7 +159,7 @@ describe('spans', () => {
   });
 
   it('reports a span without ids, and keeps the others', async () => {
-    const { entries, problems } = await read(String(json).replace(/"spanId": "\w+",/, ''));
+    const { entries, problems } = await read(String(json).replace(/"spanId": ?"\w+",/, ''));
     expect([entries.length, problems]).toEqual([1, [expect.stringMatching(/^input:1 .*spanId/)]]);
   });
 
