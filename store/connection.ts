@@ -10,6 +10,14 @@ export interface Link {
   insert(table: string, columns: readonly string[], lines: Uint8Array): Promise<void>;
 }
 
+/** The way in for users' SQL, with the fewest rights that the driver can arrange. */
+export interface ReaderLink {
+  /** The answer, as JSONCompact. */
+  read(statement: string): Promise<Buffer>;
+  /** Asks the statement that runs to stop. It never rejects. */
+  interrupt(): Promise<void>;
+}
+
 /** Embedded ClickHouse, or a server. */
 export interface Driver {
   kind: 'embedded' | 'server';
@@ -17,6 +25,7 @@ export interface Driver {
   /** Where the embedded engine may read and write archives. */
   backupFolder?: string;
   link(): Promise<Link>;
+  reader(settings: Record<string, string | number>): Promise<ReaderLink>;
   close(): Promise<void>;
 }
 

@@ -1,15 +1,20 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { createClient } from '@clickhouse/client';
+import { type ClickHouseClient, createClient } from '@clickhouse/client';
 import { Session } from 'chdb';
 import { createChdbConnection } from 'chdb/connection';
+import escapeMarkup from 'escape-html';
 import { type Driver, type Link, SESSION_SETTINGS } from './connection.js';
 import { refuseNewerSchema, SCHEMA_VERSION } from './migrations/index.js';
+import { readWith } from './query/read.js';
+import { VIEW_NAMES } from './query/views.js';
+import { join as joinSql, raw, sql } from './sql.js';
 
 const DATABASE = 'tracegrade';
 
 // The engine's defaults suit a machine of its own: caches of gigabytes, and 16 merges at once.
-const CONFIG = `<clickhouse>
+const configWith = (users: string): string => `<clickhouse>
+  <users_config>${escapeMarkup(users)}</users_config>
   <backups><allowed_path>backups</allowed_path></backups>
   <mark_cache_size>33554432</mark_cache_size>
   <index_mark_cache_size>8388608</index_mark_cache_size>
@@ -23,6 +28,23 @@ const CONFIG = `<clickhouse>
 </clickhouse>
 `;
 
+// The engine has one user and cannot create more, so a link gives up its rights by taking the reader's role.
+const USERS = `<clickhouse>
+  <profiles><default/></profiles>
+  <roles>
+    <owner><grants><query>GRANT ALL ON *.*</query></grants></owner>
+    <reader><grants>
+      ${VIEW_NAMES.map((view) => `<query>GRANT SELECT ON ${DATABASE}.${view}</query>`).join('')}
+    </grants></reader>
+  </roles>
+  <users><default>
+    <password/><profile>default</profile><networks><ip>127.0.0.1</ip></networks>
+    <grants><query>GRANT owner, reader</query></grants>
+  </default></users>
+</clickhouse>
+`;
+const READER_TAG = 'user query';
+
 /** ClickHouse inside this process. Load it on the main thread only: a worker that has loaded it hangs the process. */
 export function openEmbedded(folder: string): Driver {
   const marker = join(folder, 'schema-version');
@@ -33,30 +55,44 @@ export function openEmbedded(folder: string): Driver {
   writeFileSync(marker, `${SCHEMA_VERSION}\n`);
   releaseAbortSignal();
   first.query(`CREATE DATABASE IF NOT EXISTS ${DATABASE} ENGINE = Atomic`);
-  const links: Link[] = [];
-  const settings = Object.entries(SESSION_SETTINGS).map(([name, value]) => `${name} = ${value}`);
+  const clients: ClickHouseClient[] = [];
+
+  async function link(role: 'owner' | 'reader', settings: Record<string, string | number> = {}): Promise<Link> {
+    const connection = createChdbConnection({ path });
+    // The adapter's types come from another copy of the client's base package.
+    const client = createClient({ connection: connection as never });
+    clients.push(client);
+    const list = Object.entries({ ...SESSION_SETTINGS, ...settings }).map(([name, to]) => sql`${raw(name)} = ${to}`);
+    // The adapter ignores the client's `database` option.
+    await connection.chdb.queryAsync(`USE ${DATABASE}; SET ROLE ${role}; SET ${joinSql(list, ', ').text}`);
+    return {
+      client,
+      async insert(table, columns, values) {
+        // The client's own insert decodes the bytes to a string and back, on this thread.
+        await connection.chdb.rawInsert({ table, columns: [...columns], values, format: 'JSONCompactEachRow' });
+      },
+    };
+  }
 
   return {
     kind: 'embedded',
     database: DATABASE,
     backupFolder: join(path, 'backups'),
-    async link() {
-      const connection = createChdbConnection({ path });
-      // The adapter ignores the client's `database` option.
-      await connection.chdb.queryAsync(`USE ${DATABASE}; SET ${settings.join(', ')}`);
-      const link: Link = {
-        // The adapter's types come from another copy of the client's base package.
-        client: createClient({ connection: connection as never }),
-        async insert(table, columns, values) {
-          // The client's own insert decodes the bytes to a string and back, on this thread.
-          await connection.chdb.rawInsert({ table, columns: [...columns], values, format: 'JSONCompactEachRow' });
-        },
+    link: () => link('owner'),
+    async reader(settings) {
+      const [reader, owner] = await Promise.all([
+        link('reader', { log_comment: READER_TAG, ...settings }),
+        link('owner'),
+      ]);
+      // Aborting a call would only reject its promise, and leave the engine at work.
+      const query = sql`KILL QUERY WHERE Settings['log_comment'] = ${READER_TAG} ASYNC`.text;
+      return {
+        read: (statement) => readWith(reader.client, statement),
+        interrupt: async () => void (await owner.client.command({ query }).catch(() => {})),
       };
-      links.push(link);
-      return link;
     },
     async close() {
-      await Promise.all(links.map(({ client }) => client.close()));
+      await Promise.all(clients.map((client) => client.close()));
       first.close();
     },
   };
@@ -66,7 +102,9 @@ export function openEmbedded(folder: string): Driver {
 function openEngine(path: string): Session {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   const config = join(path, 'engine.xml');
-  writeFileSync(config, CONFIG);
+  const users = join(path, 'users.xml');
+  writeFileSync(config, configWith(users));
+  writeFileSync(users, USERS);
   try {
     return new Session(path, { connectionArgs: [`--config-file=${config}`] });
   } catch (cause) {

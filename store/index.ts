@@ -7,6 +7,7 @@ export { countTraces, listPositions, type Position, summariesOf, type TraceSumma
 export { type Location, locate, turnsAround } from './locate.js';
 export { openStore, type Store, type StoreLocation } from './open.js';
 export { type Figures, type Overview, readExtent, readOverview, readRevision } from './overview.js';
+export { describeViews, EXAMPLE_QUERIES, QueryError, type QueryResult, QueryRunner } from './query/index.js';
 export { parseEvidence, readEvidenceRows, type StoredTrace, splitEvidence } from './read.js';
 export { type QueueEntry, readQueue, readSample } from './review-queue.js';
 export {

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
-import { ClickHouseLogLevel, createClient } from '@clickhouse/client';
-import { type Driver, type Link, SESSION_SETTINGS, StoreError } from './connection.js';
+import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickhouse/client';
+import { type Driver, type Link, type ReaderLink, SESSION_SETTINGS, StoreError } from './connection.js';
+import { readWith } from './query/read.js';
 
 // A row is on most replicas before it is acknowledged, and none is read from a replica that lags past a checkpoint.
 const CLUSTER_SETTINGS = {
@@ -27,6 +28,8 @@ export async function openServer(address: string, cluster?: string): Promise<Dri
     log: { level: ClickHouseLogLevel.OFF },
   };
 
+  const readerAccount = accountOf(process.env.TRACEGRADE_CLICKHOUSE_READER);
+
   const admin = createClient(options);
   try {
     const exists = await admin.query({ query: `EXISTS DATABASE \`${database}\``, format: 'TabSeparated' });
@@ -40,16 +43,17 @@ export async function openServer(address: string, cluster?: string): Promise<Dri
     await admin.close();
   }
 
-  const client = createClient({
-    ...options,
-    database,
-    clickhouse_settings: {
-      ...Object.fromEntries(Object.entries(SESSION_SETTINGS).map(([name, value]) => [name, String(value)])),
-      // Otherwise an error in mid-answer follows a 200, and half a result could pass for a whole one.
-      wait_end_of_query: 1,
-      ...(cluster && CLUSTER_SETTINGS),
-    },
-  });
+  const clients: ClickHouseClient[] = [];
+  function connect(account: Account = {}, more: Record<string, string | number> = {}): ClickHouseClient {
+    // Without the wait, an error in mid-answer follows a 200, and half a result could pass for a whole one.
+    const settings = { ...SESSION_SETTINGS, wait_end_of_query: 1, ...(cluster && CLUSTER_SETTINGS), ...more };
+    const texts = Object.entries(settings).map(([name, value]) => [name, String(value)]);
+    const client = createClient({ ...options, ...account, database, clickhouse_settings: Object.fromEntries(texts) });
+    clients.push(client);
+    return client;
+  }
+
+  const client = connect();
   const link: Link = {
     client,
     async insert(table, columns, lines) {
@@ -58,5 +62,38 @@ export async function openServer(address: string, cluster?: string): Promise<Dri
       await stream.toArray();
     },
   };
-  return { kind: 'server', database, link: async () => link, close: () => client.close() };
+  return {
+    kind: 'server',
+    database,
+    link: async () => link,
+    reader: async (settings) =>
+      readerOn(connect(readerAccount, { cancel_http_readonly_queries_on_client_close: 1, ...settings })),
+    async close() {
+      await Promise.all(clients.map((each) => each.close()));
+    },
+  };
+}
+
+interface Account {
+  username?: string;
+  password?: string;
+}
+
+function accountOf(text = ''): Account {
+  if (text === '') return {};
+  const [, username, password] = /^([^:/]+):(?!\/\/)(.*)$/s.exec(text) ?? [];
+  if (!username) throw new Error('TRACEGRADE_CLICKHOUSE_READER must be USER:PASSWORD.');
+  return { username, password };
+}
+
+// The server stops a read-only query whose client hangs up, which takes no right to KILL.
+function readerOn(client: ClickHouseClient): ReaderLink {
+  let running = new AbortController();
+  return {
+    read(statement) {
+      running = new AbortController();
+      return readWith(client, statement, running.signal);
+    },
+    interrupt: async () => running.abort(),
+  };
 }

@@ -5,12 +5,19 @@ import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fa
 import { isDeeperThan, MAX_JSON_DEPTH, parseJson } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';
 import { HttpError } from './http-error.js';
+import { queryRoutes } from './query.js';
 import { ruleRoutes } from './rules.js';
 import { traceRoutes } from './traces.js';
 import { upkeepRoutes } from './upkeep.js';
 import { writeRoutes } from './writes.js';
 
-const ROUTES: ((api: Api, context: ApiContext) => void)[] = [traceRoutes, writeRoutes, upkeepRoutes, ruleRoutes];
+const ROUTES: ((api: Api, context: ApiContext) => void)[] = [
+  traceRoutes,
+  writeRoutes,
+  upkeepRoutes,
+  queryRoutes,
+  ruleRoutes,
+];
 
 // An imported record wraps its values in a few more levels than a file does.
 const MAX_BODY_DEPTH = MAX_JSON_DEPTH * 2;
