@@ -14,8 +14,8 @@ const WINDOWS_IN_MEMORY = 8;
  * behind it, waits for the end of the input, since the turn before it may be the last thing there.
  */
 export class Backlog {
-  /** By slot: an entry, or its number in the spool. */
-  private slots: (TraceEntry | number | undefined)[] = [];
+  /** By slot: an entry, its number in the spool, or null once cancelled. */
+  private slots: (TraceEntry | number | null | undefined)[] = [];
   private head = 0;
   private firstTurn = Number.POSITIVE_INFINITY;
   private readonly heldSizes = new Map<number, number>();
@@ -58,10 +58,14 @@ export class Backlog {
     } else this.slots[slot] = this.spool.put(JSON.stringify({ ...entry, trace: { ...entry.trace, tools: [] } }));
   }
 
+  cancel(slot: number): void {
+    this.slots[slot] = null;
+  }
+
   /** The entries that nothing still to come can change. */
   *ready(): Generator<TraceEntry> {
     for (; this.head < this.firstTurn && this.slots[this.head] !== undefined; this.head++) {
-      yield this.load(this.head);
+      if (this.slots[this.head] !== null) yield this.load(this.head);
       this.slots[this.head] = undefined;
       this.heldBytes -= this.heldSizes.get(this.head) ?? 0;
       this.heldSizes.delete(this.head);
@@ -78,9 +82,9 @@ export class Backlog {
       let [end, bytes] = [this.head, 0];
       for (; end < this.slots.length && bytes < this.memoryBytes / WINDOWS_IN_MEMORY; end++) {
         for (let slot = end, back = 0; slot >= 0 && back <= TURNS_NEEDED; slot = previous[slot] as number, back++) {
-          if (window.has(slot)) continue;
-          window.set(slot, this.load(slot));
           const stored = this.slots[slot];
+          if (stored === null || window.has(slot)) continue;
+          window.set(slot, this.load(slot));
           bytes += typeof stored === 'number' ? this.spool.sizeOf(stored) : 0;
         }
       }
@@ -88,7 +92,10 @@ export class Backlog {
       const linked = linkTurns(turns.map(([, entry]) => entry.trace));
       for (const [index, [slot, entry]] of turns.entries())
         window.set(slot, { ...entry, trace: linked[index] as Trace });
-      for (; this.head < end; this.head++) yield window.get(this.head) as TraceEntry;
+      for (; this.head < end; this.head++) {
+        const entry = window.get(this.head);
+        if (entry) yield entry;
+      }
     }
   }
 

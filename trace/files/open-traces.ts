@@ -1,25 +1,35 @@
-import type { Evidence } from '../evidence.js';
+import type { Evidence, LogRecord, Span } from '../evidence.js';
+import { sizeOf } from '../otlp/size.js';
 import type { IdTable } from './id-table.js';
 import { Spool } from './spool.js';
 
 interface OpenTrace {
   id: string;
   slot: number;
+  bytes: number;
   /** Numbers in the spool. */
   spooled?: number[];
 }
 
-type Closed = [slot: number, evidence: Evidence[]];
+/** Its evidence is missing when there was more than `MAX_TRACE_BYTES`. */
+export interface ClosedTrace {
+  id: string;
+  slot: number;
+  evidence?: Evidence[];
+}
+
+/** A trace is assembled in memory, so its size is limited even though a file's is not. */
+export const MAX_TRACE_BYTES = 128 * 2 ** 20;
 
 /** The spans and logs of traces that may get more. */
 export class OpenTraces {
-  /** As they were in the file. */
   heldBytes = 0;
   private readonly traces = new Map<string, OpenTrace>();
   private readonly held = new Map<OpenTrace, { evidence: Evidence[]; bytes: number }>();
   private readonly spool = new Spool();
   private readonly dueAt = new Map<number, OpenTrace[]>();
   private lastPlaces?: IdTable;
+  private last = { resource: {}, bytes: 0 };
 
   constructor(private readonly reserveSlot: () => number) {}
 
@@ -27,13 +37,18 @@ export class OpenTraces {
     return this.lastPlaces !== undefined;
   }
 
-  add(item: Evidence, bytes: number): void {
+  add(item: Span | LogRecord, ownBytes: number): void {
     let trace = this.traces.get(item.traceId);
     if (!trace) {
-      trace = { id: item.traceId, slot: this.reserveSlot() };
+      trace = { id: item.traceId, slot: this.reserveSlot(), bytes: 0 };
       this.traces.set(trace.id, trace);
       this.schedule(trace, 0);
     }
+    if (item.resource !== this.last.resource) this.last = { resource: item.resource, bytes: sizeOf(item.resource) };
+    // The spool holds a copy of the resource for each span.
+    const bytes = ownBytes + this.last.bytes;
+    trace.bytes += bytes;
+    if (trace.bytes > MAX_TRACE_BYTES) return;
     const held = this.held.get(trace);
     if (held) {
       held.evidence.push(item);
@@ -48,12 +63,12 @@ export class OpenTraces {
     for (const trace of this.traces.values()) this.schedule(trace, place);
   }
 
-  *closeDue(place: number): Generator<Closed> {
+  *closeDue(place: number): Generator<ClosedTrace> {
     for (const trace of this.dueAt.get(place) ?? []) yield this.finish(trace);
     this.dueAt.delete(place);
   }
 
-  *closeAll(): Generator<Closed> {
+  *closeAll(): Generator<ClosedTrace> {
     for (const trace of this.traces.values()) yield this.finish(trace);
   }
 
@@ -80,12 +95,14 @@ export class OpenTraces {
     else this.dueAt.set(place, [trace]);
   }
 
-  private finish(trace: OpenTrace): Closed {
+  private finish(trace: OpenTrace): ClosedTrace {
     const { evidence = [], bytes = 0 } = this.held.get(trace) ?? {};
     this.traces.delete(trace.id);
     this.held.delete(trace);
     this.heldBytes -= bytes;
+    const { id, slot } = trace;
+    if (trace.bytes > MAX_TRACE_BYTES) return { id, slot };
     const spooled = trace.spooled?.flatMap((number): Evidence[] => JSON.parse(this.spool.get(number).toString()));
-    return [trace.slot, spooled ? spooled.concat(evidence) : evidence];
+    return { id, slot, evidence: spooled ? spooled.concat(evidence) : evidence };
   }
 }

@@ -179,6 +179,7 @@ describe('records', () => {
     ['BOM, CRLF and blank lines', (records) => `\ufeff\r\n${lines(...records).replaceAll('\n', '\r\n \r\n')}\r\n`],
     ['an array', (records) => JSON.stringify(records)],
     ['a pretty-printed array', pretty],
+    ['keys in another order', (records) => JSON.stringify(records, reversedKeys)],
     ['an array with one record to a line', (records) => `[\n${records.map((each) => lines(each)).join(',\n')}\n]`],
     ['pretty-printed records', (records) => records.map(pretty).join('\n')],
     ['files joined with cat', (records) => records.map((each) => `\ufeff${lines(each)}\n`).join('')],
@@ -220,6 +221,8 @@ describe('records', () => {
   it.each([
     ['text', 'oops', /Not a known format/],
     ['an unknown object', '{"hello":1}', /Not a known format/],
+    ["Python's NaN", '{"messages":["NaN,]"],"outcome":-Infinity}', /character 34: NaN and Infinity/],
+    ['a trailing comma', '{"messages":[1e5,true,]}', /a comma comes before/],
     ['a faulty transcript', '{"messages":7}', /messages/],
     ['deep nesting', `{"messages":[],"outcome":${'['.repeat(9999)}${']'.repeat(9999)}}`, /nests deeper/],
   ])('reports %s with its line', async (_name, bad, message) => {
@@ -363,6 +366,18 @@ describe('streaming', () => {
     const { entries } = await read(lines(...spans.map((span) => requestOf([span]))), { memoryBytes: 1e6 });
     expect(entries.map(({ trace }) => trace)).toEqual(allAtOnce(spans));
   });
+
+  it.each(['', 'long'])(
+    'reports a trace that is too large, and reads the others (conversation: %j)',
+    async (conversation) => {
+      const [before, [large], after] = [0, 1, 2].map((turn) => spansOfTurn({ conversation, start: turn + 1 }, turn));
+      const resource = { attributes: attributesOf({ large: 'x'.repeat(2 ** 20) }) };
+      const heavy = { resourceSpans: [{ resource, scopeSpans: [{ spans: Array(130).fill(large) }] }] };
+      const { ids, problems } = await read(lines(requestOf(before), heavy, requestOf(after)));
+      expect(ids).toEqual([hex(0, 32), hex(2, 32)]);
+      expect(problems).toEqual([`input: Trace ${hex(1, 32)} is over the limit of 128 MiB.`]);
+    },
+  );
 
   it('finds the end of a trace whose id is written with escapes', async () => {
     const [root, tool] = spansOfTurn({ start: 1 }, 0).map((span) => lines(requestOf([span])));

@@ -1,8 +1,9 @@
 import { assembleTrace } from '../assembly/index.js';
 import type { Evidence } from '../evidence.js';
+import { inMib } from '../otlp/limits.js';
 import type { Trace, TraceEntry } from '../types.js';
 import { Backlog } from './backlog.js';
-import { OpenTraces } from './open-traces.js';
+import { type ClosedTrace, MAX_TRACE_BYTES, OpenTraces } from './open-traces.js';
 import { Reading, type ReadOptions } from './reading.js';
 
 /** The spans, logs and records in files, folders and standard input (`-`), as they come and not assembled. */
@@ -27,6 +28,13 @@ export async function* readEntries(paths: string[], options: ReadOptions = {}): 
   const reading = await Reading.open(paths, options);
   const backlog = new Backlog(reading.memoryBytes);
   const open = new OpenTraces(() => backlog.reserve());
+  const assemble = ({ id, slot, evidence }: ClosedTrace): void => {
+    if (evidence) backlog.fill(slot, assembleTrace(evidence, 'ended'));
+    else {
+      reading.report({ file: reading.name, message: `Trace ${id} is over the limit of ${inMib(MAX_TRACE_BYTES)}.` });
+      backlog.cancel(slot);
+    }
+  };
   let shownBytes = 0;
   const showProgress = (): void => {
     // An entry that is read but still waits counts as half done.
@@ -40,15 +48,15 @@ export async function* readEntries(paths: string[], options: ReadOptions = {}): 
     for await (const { evidence, place, bytes } of reading.batches()) {
       for (const item of evidence) {
         if (item.type === 'trace') backlog.fill(backlog.reserve(), item.entry);
-        else open.add(item, bytes / evidence.length);
+        else if (item.type !== 'outcome') open.add(item, bytes / evidence.length);
       }
       if (!open.knowsEnds && open.heldBytes > reading.memoryBytes) open.learnEnds(await reading.lastPlaces(), place);
-      for (const [slot, whole] of open.closeDue(place)) backlog.fill(slot, assembleTrace(whole, 'ended'));
+      for (const trace of open.closeDue(place)) assemble(trace);
       if (open.heldBytes > reading.memoryBytes) open.spill();
       for (const entry of backlog.ready()) yield entry;
       showProgress();
     }
-    for (const [slot, whole] of open.closeAll()) backlog.fill(slot, assembleTrace(whole, 'ended'));
+    for (const trace of open.closeAll()) assemble(trace);
     for (const entry of backlog.rest()) {
       yield entry;
       showProgress();

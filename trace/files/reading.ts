@@ -35,9 +35,11 @@ export class Reading {
   readonly memoryBytes: number;
   readonly totalBytes: number;
   doneBytes = 0;
+  private silent = true;
 
   private constructor(
-    private readonly paths: string[],
+    /** Stands for all the files, in a problem that is no single file's. */
+    readonly name: string,
     private readonly inputs: Input[],
     private readonly problems: FileProblem[],
     private readonly options: ReadOptions,
@@ -48,22 +50,27 @@ export class Reading {
 
   static async open(paths: string[], options: ReadOptions): Promise<Reading> {
     const { inputs, problems } = await findInputs(paths);
-    return new Reading(paths, inputs, problems, options);
+    return new Reading(
+      paths.length > 3 ? `${paths[0]} and ${paths.length - 1} more` : paths.join(', '),
+      inputs,
+      problems,
+      options,
+    );
+  }
+
+  report(problem: FileProblem): void {
+    this.silent = false;
+    const { file, line, message } = problem;
+    if (!this.options.onProblem) throw new Error(`${file}${line === undefined ? '' : `:${line}`}: ${message}`);
+    this.options.onProblem(problem);
   }
 
   async *batches(): AsyncGenerator<Batch> {
     const decoder = new UnitDecoder();
-    let silent = true;
-    const report = (problem: FileProblem): void => {
-      silent = false;
-      const { file, line, message } = problem;
-      if (!this.options.onProblem) throw new Error(`${file}${line === undefined ? '' : `:${line}`}: ${message}`);
-      this.options.onProblem(problem);
-    };
     const countBytes = (bytes: number): void => {
       this.doneBytes += bytes;
     };
-    this.problems.forEach(report);
+    for (const problem of this.problems) this.report(problem);
 
     for (const [index, input] of this.inputs.entries()) {
       const file = input.name;
@@ -77,15 +84,15 @@ export class Reading {
         const { evidence, problem } = decode(unit, decoder);
         if (problem) withheld.push({ file, ...problem });
         holdsTraces ||= evidence.length > 0;
-        if (holdsTraces) withheld.splice(0).forEach(report);
+        if (holdsTraces) for (const each of withheld.splice(0)) this.report(each);
         else if (withheld.length >= PATIENCE) break;
-        silent &&= evidence.length === 0;
+        this.silent &&= evidence.length === 0;
         yield { evidence, place, bytes: 'bytes' in unit ? unit.bytes.length : 0 };
       }
-      if (holdsTraces && place === index * PLACES_IN_FILE) report({ file, message: 'The file is empty.' });
+      if (holdsTraces && place === index * PLACES_IN_FILE) this.report({ file, message: 'The file is empty.' });
       this.doneBytes = endBytes;
     }
-    if (silent) report({ file: this.paths.join(', '), message: 'No spans, transcripts or step lists were found.' });
+    if (this.silent) this.report({ file: this.name, message: 'No spans, transcripts or step lists were found.' });
   }
 
   /** A quick pass ahead, for the last place where each trace may have a span or a log record. */
@@ -118,10 +125,11 @@ function decode(
     return rejected > 0 ? { evidence, problem: at(`${rejected} left out. ${reason}`) } : { evidence };
   } catch (error) {
     if (!(error instanceof JsonSyntaxError)) return { evidence: [], problem: at((error as Error).message) };
+    const unplaced = `Not valid JSON${error.detail}.`;
     // A piece is put together from several places, so a position in it says nothing about the file.
-    if (unit.piece !== undefined || unit.line === undefined) return { evidence: [], problem: at('Not valid JSON.') };
+    if (unit.piece !== undefined || unit.line === undefined) return { evidence: [], problem: at(unplaced) };
     const lines = countLines(unit.bytes.toString().slice(0, error.position ?? 0));
-    return { evidence: [], problem: lines > 0 ? at('Not valid JSON.', unit.line + lines) : at(error.message) };
+    return { evidence: [], problem: lines > 0 ? at(unplaced, unit.line + lines) : at(error.message) };
   }
 }
 

@@ -32,7 +32,7 @@ function fingerprint(record: Json): string {
       value.forEach(add);
     } else {
       text += '{';
-      for (const key in value) {
+      for (const key of Object.keys(value).sort()) {
         add(key);
         add(value[key]);
       }

@@ -1,13 +1,25 @@
-import { parseJson } from '../json.js';
+import { endOfString, parseJson } from '../json.js';
 import type { Json } from '../types.js';
 import { LIMITS, OtlpError, overLimit } from './limits.js';
 
 const [QUOTE, COMMA, OPEN_LIST, BACKSLASH, OPEN_OBJECT] = [0x22, 0x2c, 0x5b, 0x5c, 0x7b];
 
+const TOKEN = /"|,\s*[}\]]|\d[\d.eE+-]*|\w+|[^\s{}[\],:-]/g;
+const SOUND_TOKEN = /^(\d.*|true|false|null)$/;
+const CAUSES: [token: RegExp, cause: string][] = [
+  [/^(NaN|Infinity)$/, 'NaN and Infinity must be written as null'],
+  [/^,/, 'a comma comes before a closing bracket'],
+  [/^[/#]$/, 'comments are not allowed'],
+  [/^'$/, 'strings need double quotes'],
+];
+
 export class JsonSyntaxError extends OtlpError {
-  /** @param position In characters, where the engine gives one. */
-  constructor(readonly position?: number) {
-    super(position === undefined ? 'Not valid JSON.' : `Not valid JSON at character ${position + 1}.`);
+  /** @param position In characters, where it is known. */
+  constructor(
+    readonly position?: number,
+    readonly detail = '',
+  ) {
+    super(`Not valid JSON${position === undefined ? '' : ` at character ${position + 1}`}${detail}.`);
   }
 }
 
@@ -15,14 +27,29 @@ export function parseJsonBody(body: Buffer): Json {
   if (body.length > LIMITS.fields && countFields(body) > LIMITS.fields) {
     throw overLimit('The number of fields', LIMITS.fields);
   }
+  // To `trimStart`, a byte order mark is white space.
+  const text = body.toString().trimStart();
   try {
-    // To `trimStart`, a byte order mark is white space.
-    return parseJson(body.toString().trimStart());
+    return parseJson(text);
   } catch (error) {
-    // The engine's own message quotes the text around the fault.
-    const position = / in JSON at position (\d+)/.exec((error as Error).message)?.[1];
-    throw new JsonSyntaxError(position === undefined ? undefined : Number(position));
+    throw locate(text, (error as Error).message);
   }
+}
+
+/** The engine's own message quotes the text around the fault, and often does not say where that is. */
+function locate(text: string, message: string): JsonSyntaxError {
+  const stated = / JSON at position (\d+)/.exec(message)?.[1];
+  const position = stated === undefined ? undefined : Number(stated);
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(text); match && match.index <= (position ?? text.length); match = TOKEN.exec(text)) {
+    const [token] = match;
+    if (token === '"') TOKEN.lastIndex = endOfString(text, match.index) + 1;
+    else if (!SOUND_TOKEN.test(token)) {
+      const cause = CAUSES.find(([pattern]) => pattern.test(token))?.[1];
+      return new JsonSyntaxError(match.index, cause && `: ${cause}`);
+    }
+  }
+  return new JsonSyntaxError(position);
 }
 
 function countFields(body: Buffer): number {
