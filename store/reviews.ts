@@ -1,8 +1,7 @@
 import type { Finding, Verdict } from '../trace/index.js';
 import type { TraceFilter } from './filter.js';
-import { holderOf } from './migrations/table.js';
 import type { Store } from './open.js';
-import { waiting } from './review-queue.js';
+import { DECISIONS, waiting } from './review-queue.js';
 import { raw, sql } from './sql.js';
 
 /** Who was wrong: the agent, the rule or the product's contract. `fine` confirms a sampled pass. */
@@ -19,7 +18,7 @@ export interface Review {
 export async function reviewsOf(store: Store, traceIds: readonly string[]): Promise<Map<string, Review>> {
   const rows = await store.api.rows<Review & { traceId: string }>(sql`
     SELECT trace_id AS traceId, decision, category, note, intDiv(decided_at, 1000) AS decidedAt
-    FROM decisions FINAL WHERE trace_id IN ${traceIds}`);
+    FROM ${DECISIONS} WHERE trace_id IN ${traceIds}`);
   return new Map(rows.map(({ traceId, ...review }) => [traceId, review]));
 }
 
@@ -89,14 +88,10 @@ export async function decideGroup(
 
 /** Leaves these traces with no decision, except those that were decided again since. Returns their number. */
 export async function withdrawDecisions(store: Store, receipt: number): Promise<number> {
-  const rows = await store.api.rows<{ id: string }>(sql`
-    SELECT trace_id AS id FROM decisions FINAL WHERE decided_at = ${receipt}`);
-  if (rows.length === 0) return 0;
-  // Earlier rows go too: whether one is still there to come back would depend on merges.
+  const withdrawal = store.clock.now();
   await store.api.run(sql`
-    DELETE FROM ${raw(holderOf('decisions', store.cluster))}
-    WHERE trace_id IN ${rows.map(({ id }) => id)} AND decided_at <= ${receipt}`);
-  return rows.length;
+    INSERT INTO decisions (trace_id, decided_at) SELECT trace_id, ${withdrawal} FROM ${DECISIONS} WHERE decided_at = ${receipt}`);
+  return countDecided(store, withdrawal);
 }
 
 async function countDecided(store: Store, receipt: number): Promise<number> {
@@ -115,6 +110,6 @@ export async function decisionsByRule(store: Store): Promise<Map<string, RuleDec
   const rows = await store.api.rows<RuleDecisions & { id: string }>(sql`
     SELECT id, countIf(decision = 'agent') AS agent, countIf(decision = 'rule') AS rule,
       countIf(decision = 'contract') AS contract
-    FROM decisions FINAL ARRAY JOIN seen_rules AS id GROUP BY id`);
+    FROM ${DECISIONS} ARRAY JOIN seen_rules AS id GROUP BY id`);
   return new Map(rows.map(({ id, ...decisions }) => [id, decisions]));
 }

@@ -5,8 +5,14 @@ import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fa
 import { isDeeperThan, MAX_JSON_DEPTH, parseJson } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';
 import { HttpError } from './http-error.js';
+import { overviewRoutes } from './overview.js';
+import { pageRoutes } from './page.js';
 import { queryRoutes } from './query.js';
+import { reviewRoutes } from './review.js';
+import { ruleTrialRoutes } from './rule-trials.js';
 import { ruleRoutes } from './rules.js';
+import { searchRoutes } from './search.js';
+import { tracePartRoutes } from './trace-parts.js';
 import { traceRoutes } from './traces.js';
 import { upkeepRoutes } from './upkeep.js';
 import { writeRoutes } from './writes.js';
@@ -17,6 +23,12 @@ const ROUTES: ((api: Api, context: ApiContext) => void)[] = [
   upkeepRoutes,
   queryRoutes,
   ruleRoutes,
+  ruleTrialRoutes,
+  overviewRoutes,
+  searchRoutes,
+  tracePartRoutes,
+  reviewRoutes,
+  pageRoutes,
 ];
 
 // An imported record wraps its values in a few more levels than a file does.

@@ -1,0 +1,25 @@
+import type { RuleSet } from '../../rules/index.js';
+import type { Review } from '../../store/index.js';
+import type { Verdict } from '../../trace/index.js';
+import { assembleJob, type LoadedJob } from '../grading/assemble-job.js';
+
+export interface CaseRequest {
+  verdict: Verdict;
+  review?: Review;
+}
+
+export interface CaseFile {
+  id: string;
+  yaml: string;
+}
+
+/** The case of the verdict's trace. The job's other targets may supply results for calls that it did not make. */
+export async function caseOf(job: LoadedJob & CaseRequest, rules: RuleSet): Promise<CaseFile | undefined> {
+  // Grading threads run this module too, and never need the harness.
+  const { exportCase } = await import('../../harness/index.js');
+  const entries = assembleJob(job).map(({ entry }) => entry);
+  const own = entries.find(({ trace }) => trace.id === job.verdict.traceId);
+  const others = entries.filter((entry) => entry !== own).map(({ trace }) => trace);
+  const review = job.review && { ...job.review, category: job.review.category || undefined };
+  return own && exportCase(own, { verdict: job.verdict, review, rules, others });
+}

@@ -1,0 +1,24 @@
+import type { Span } from '../api/types.js';
+
+export interface PlacedSpan {
+  span: Span;
+  depth: number;
+}
+
+/** Parents before their children, siblings by start. A span whose parent is missing, or in a cycle, starts a tree. */
+export function spanTree(spans: Span[]): PlacedSpan[] {
+  const sorted = spans.toSorted((a, b) => a.startUs - b.startUs);
+  const ids = new Set<string | undefined>(sorted.map(({ spanId }) => spanId));
+  const children = Map.groupBy(sorted, ({ parentId }) => parentId);
+  const placed = new Map<Span, number>();
+  for (const root of [...sorted.filter(({ parentId }) => !ids.has(parentId)), ...sorted]) {
+    const stack: PlacedSpan[] = [{ span: root, depth: 0 }];
+    for (let next = stack.pop(); next; next = stack.pop()) {
+      if (placed.has(next.span)) continue;
+      placed.set(next.span, next.depth);
+      for (const span of children.get(next.span.spanId)?.toReversed() ?? [])
+        stack.push({ span, depth: next.depth + 1 });
+    }
+  }
+  return [...placed].map(([span, depth]) => ({ span, depth }));
+}

@@ -1,0 +1,25 @@
+import { type ReactNode, useState } from 'react';
+import type { Json } from '../api/types.js';
+import { textOf } from './rows.js';
+
+const SHORT = { prose: 1200, data: 260 };
+
+/** Users' content, always as plain text. A long value is cut until asked for. */
+export function Value({ value, prose }: { value: Json; prose?: boolean }): ReactNode {
+  const [isWhole, setWhole] = useState(false);
+  const text = textOf(value);
+  const limit = prose ? SHORT.prose : SHORT.data;
+  const isLong = text.length > limit;
+  const whole = (): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+  const short = isLong ? `${text.slice(0, limit).toWellFormed()}…` : text;
+  return (
+    <div className={prose ? 'value' : 'value data'}>
+      <bdi>{isWhole ? whole() : short || <span className="muted">(empty)</span>}</bdi>{' '}
+      {isLong && (
+        <button type="button" className="link small" onClick={() => setWhole(!isWhole)}>
+          {isWhole ? 'Show less' : 'Show all'}
+        </button>
+      )}
+    </div>
+  );
+}
