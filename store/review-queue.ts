@@ -52,7 +52,8 @@ export async function readQueue(
     SELECT trace_id AS traceId, if(reopened, 'reopened', 'flagged') AS reason, group_id AS group,
       count() OVER (PARTITION BY group_id) AS groupSize, count() OVER () AS total
     FROM (${waiting(filter)})
-    ORDER BY max(risk) OVER (PARTITION BY group_id) DESC, group_id, risk DESC, received, trace_id
+    ORDER BY max(risk) OVER (PARTITION BY group_id) DESC, min(status) OVER (PARTITION BY group_id), group_id,
+      risk DESC, received, trace_id
     ${perGroup ? sql`LIMIT ${perGroup} BY group_id` : raw('')} LIMIT ${limit} OFFSET ${offset}`);
   return { entries: rows.map(({ total, ...entry }) => entry), total: rows[0]?.total ?? 0 };
 }

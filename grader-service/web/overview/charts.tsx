@@ -5,9 +5,8 @@ import { CATEGORIES } from '../ui/categories.js';
 import { Chart, SERIES_COLOURS, type Series } from '../ui/chart.js';
 import { time } from '../ui/format.js';
 import { Panel } from '../ui/panel.js';
-import type { SectionProps } from './drill.js';
+import { AGENT_FAILED, AGENT_SUSPECT, OUTAGES, outagesOf, type SectionProps } from './drill.js';
 
-const STATUSES = ['fail', 'suspect', 'inconclusive', 'pass'] as const;
 const UNITS = [
   [86_400_000, 'day'],
   [3_600_000, 'hour'],
@@ -37,9 +36,13 @@ export function Charts({ overview, drill }: SectionProps): ReactNode {
       return drill({ ...filter, ...(since !== undefined && { since, until: since + bucketMs }) });
     },
   });
-  const verdicts = STATUSES.map((status) =>
-    seriesOf(status, `var(--${status}-fill)`, { status }, (bucket) => bucket[status]),
-  );
+  const verdicts = [
+    seriesOf('fail', 'var(--fail-fill)', AGENT_FAILED, (bucket) => bucket.agentFail),
+    seriesOf('suspect', 'var(--suspect-fill)', AGENT_SUSPECT, (bucket) => bucket.agentSuspect),
+    seriesOf('inconclusive', 'var(--inconclusive-fill)', { status: 'inconclusive' }, (bucket) => bucket.inconclusive),
+    seriesOf('tool outage', 'var(--series-6)', OUTAGES, outagesOf),
+    seriesOf('pass', 'var(--pass-fill)', { status: 'pass' }, (bucket) => bucket.pass),
+  ];
   const present = new Set(buckets.flatMap((bucket) => bucket.categories.map(([name]) => name)));
   // Built-in categories come first, so that each keeps its colour from one view to the next.
   const categories = [...new Set([...CATEGORIES, ...[...present].sort()])].flatMap((category, index) => {

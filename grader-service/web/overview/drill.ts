@@ -1,5 +1,5 @@
 import type { Params } from '../api/client.js';
-import type { OverviewReply } from '../api/types.js';
+import type { Figures, OverviewReply } from '../api/types.js';
 
 /** The link to the traces behind a figure: the overview's own filter, narrowed. */
 export type Drill = (narrower: Params) => string;
@@ -9,5 +9,10 @@ export interface SectionProps {
   drill: Drill;
 }
 
+export function outagesOf({ fail, suspect, agentFail, agentSuspect }: Figures): number {
+  return fail + suspect - agentFail - agentSuspect;
+}
+
+export const OUTAGES = { status: 'flagged', category: 'tool_outage' };
 export const AGENT_FAILED = { status: 'fail', outages: 'exclude' };
 export const AGENT_SUSPECT = { status: 'suspect', outages: 'exclude' };

@@ -99,7 +99,7 @@ function Ranking(props: { title: string; head: string[]; whenEmpty?: string; chi
   const [all, setAll] = useState(false);
   const toggle = rows.length > SHOWN && (
     <button type="button" className="link small" onClick={() => setAll(!all)}>
-      {all ? 'Show fewer' : `Show ${rows.length}`}
+      {all ? 'Show fewer' : 'Show more'}
     </button>
   );
   return (

@@ -2,11 +2,10 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Figures } from '../api/types.js';
 import { compact, duration, number, percent, plural } from '../ui/format.js';
-import { AGENT_FAILED, AGENT_SUSPECT, type Drill } from './drill.js';
+import { AGENT_FAILED, AGENT_SUSPECT, type Drill, OUTAGES, outagesOf } from './drill.js';
 
 export function Tiles({ totals, drill }: { totals: Figures; drill: Drill }): ReactNode {
   const { traces, agentFail, agentSuspect, inconclusive, inputTokens, outputTokens } = totals;
-  const outages = totals.fail + totals.suspect - agentFail - agentSuspect;
   const tokens = inputTokens + outputTokens;
   const share = (name: string, count: number, tone: string, to: string): Tile => ({
     name,
@@ -20,7 +19,7 @@ export function Tiles({ totals, drill }: { totals: Figures; drill: Drill }): Rea
     share('Failed', agentFail, 'fail', drill(AGENT_FAILED)),
     share('Suspect', agentSuspect, 'suspect', drill(AGENT_SUSPECT)),
     share('Inconclusive', inconclusive, 'inconclusive', drill({ status: 'inconclusive' })),
-    share('Tool outages', outages, 'ungraded', drill({ status: 'flagged', category: 'tool_outage' })),
+    share('Tool outages', outagesOf(totals), 'ungraded', drill(OUTAGES)),
     {
       name: 'Duration, p95',
       value: duration(totals.p95Ms),

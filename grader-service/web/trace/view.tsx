@@ -3,13 +3,11 @@ import { type ReactNode, useState } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import type { StoredEntry } from '../api/types.js';
 import { plural } from '../ui/format.js';
-import { Panel } from '../ui/panel.js';
-import { FindingNote } from './finding.js';
+import { Findings } from './finding.js';
 import { Spans } from './spans.js';
 import { type Length, Timeline } from './timeline.js';
 import './trace.css';
 
-const FINDINGS_LISTED = 6;
 const UNFINISHED = {
   running: 'This run is still going, so its verdict may change.',
   abandoned: 'This run never finished: its root span did not arrive.',
@@ -23,7 +21,6 @@ export function TraceView(props: { entry: StoredEntry; start?: number; length: L
   const [target, setTarget] = useState({ step: start });
   const [raw, setRaw] = useState<{ spanId?: string } | undefined>(gradable ? undefined : {});
   const findings = verdict?.findings ?? [];
-  const [listsAll, setListsAll] = useState(false);
   const jump = (step: number | undefined): void => {
     setRaw(undefined);
     setTarget({ step });
@@ -42,11 +39,6 @@ export function TraceView(props: { entry: StoredEntry; start?: number; length: L
       'No rule found a fault. Either its risk is past the threshold, or a hard rule could not run.',
     ...(trace.hints ?? []),
   ].filter((note) => typeof note === 'string');
-  const more = findings.length > FINDINGS_LISTED && (
-    <button type="button" className="link small" onClick={() => setListsAll(!listsAll)}>
-      {listsAll ? 'Show fewer' : 'Show all'}
-    </button>
-  );
 
   return (
     <div className="stack">
@@ -60,20 +52,7 @@ export function TraceView(props: { entry: StoredEntry; start?: number; length: L
           </div>
         </div>
       )}
-      {findings.length > 0 && (
-        <Panel title={plural(findings.length, 'finding')} aside={more} flush>
-          {findings.slice(0, listsAll ? undefined : FINDINGS_LISTED).map((finding, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: findings have no id, and hold no state
-            <FindingNote key={index} finding={finding}>
-              {finding.step !== undefined && (
-                <button type="button" className="link small" onClick={() => jump(finding.step)}>
-                  Step {finding.step}
-                </button>
-              )}
-            </FindingNote>
-          ))}
-        </Panel>
-      )}
+      {findings.length > 0 && <Findings findings={findings} onStep={jump} />}
       <section className="panel" aria-label="Steps and spans">
         <header className="tabs">
           <button type="button" aria-pressed={!raw} onClick={() => setRaw(undefined)}>
