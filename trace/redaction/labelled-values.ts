@@ -8,7 +8,8 @@ export interface LabelledValue extends Match {
 const LABEL =
   /[{}]|\n\n|(?<![\p{L}\d_])(date of birth|(?:first|last|full|customer|phone|card|passport|birth|zip|postal) [a-z]{2,8}|[\p{L}\d_]{1,40})\\?["'*]{0,2} ?[:=：]\*{0,2} {0,8}/giu;
 const VALUE = /\\?"([^"\\\n]{1,300})\\?"|'([^'\n]{1,300})'|[^\s"'{}[\]()][^\n"{}[\];|&，。；]{0,299}/uy;
-const NEXT_LABEL = /(?:[,.] +|\s+)[\p{L}_]{1,40} ?[:=：]|,? +(?:and|but)\b|(?<=\p{Ll}{4}|\d)\. |[!?]|\.?\s*$/u;
+const NEXT_LABEL =
+  /(?:[,.] +(?:\p{L}{1,12} ){0,2}|\s+(?:(?:first|last|full|phone|date of) )?)[\p{L}_]{1,40} ?[:=：]|,? (?:and|but)\b|(?<=\p{L}{4}|\d)\. |[!?]|\.?\s*$/iu;
 
 /**
  * The keyed values of text that is not JSON: `DOB: 1990-04-05` on a form, a printed Python dict, or JSON that was cut

@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 const HASH_LETTERS = 14;
 
 /** Matches a mask; its group is the kind. */
-export const MASK = new RegExp(`masked-([a-z]+(?:-[a-z]+){0,2})-[a-z]{${HASH_LETTERS}}(?![a-z])`, 'g');
+export const MASK = new RegExp(`masked-([a-z]+(?:-[a-z]+){0,2})-[a-z]{${HASH_LETTERS}}`, 'g');
 
 const WHOLE_MASK = new RegExp(`^${MASK.source}$`);
 

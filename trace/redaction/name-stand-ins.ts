@@ -36,6 +36,8 @@ export class NameStandIns {
     for (const word of words) {
       const isHan = /\p{sc=Han}/u.test(word);
       if (!isHan && (word.length < 2 || (words.length > 1 && TITLE.test(folded(word))))) continue;
+      // Letters go in the order of learning, so a first name comes before its last name.
+      this.standIn(word);
       if (isHan) this.learnHan(word);
       else this.phrases.add(word, (seen) => (this.isName(word, seen) ? this.standIn(seen.value) : undefined));
       for (const other of known.slice(-3)) {

@@ -14,7 +14,7 @@ export class NumberStandIns {
   learnPhone(phone: string): void {
     const digits = phone.replace(/ ?(?:x|ext).*/, '').replace(/\D/g, '');
     const serial = this.padded(digits.slice(-LOCAL_DIGITS), 4);
-    const standIn = /^(?:86)?1[3-9]\d{9}$/.test(digits) ? `300000${serial}` : `000555${serial}`;
+    const standIn = /^(?:86)?1[3-9]\d{9}$/.test(digits) ? `300000${serial}` : `200555${serial}`;
     // What comes before a number's last digits varies with who dials it.
     for (let length = Math.min(digits.length, NATIONAL_DIGITS - 1); length <= digits.length; length++) {
       this.add(digits.slice(-length), standIn);

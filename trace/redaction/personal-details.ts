@@ -48,7 +48,7 @@ export function personalDetailsIn({ type, value, place }: Leaf): PersonalDetail[
 
   const details: PersonalDetail[] = emailsIn(value).map((email) => ({ kind: 'email', ...extentOf(email) }));
   if (holdsOtherNumbers(place)) return details;
-  for (const { start, end, place } of labelledValues(value)) {
+  for (const { start, end, place } of /[:=：]/.test(value) ? labelledValues(value) : []) {
     const kind = personalKindAt(value.slice(start, end), place);
     if (kind) details.push({ kind, start, end, group: place.siblings });
   }

@@ -1,5 +1,5 @@
 import type { Place } from './json-text.js';
-import { keyWords } from './key-words.js';
+import { byKey, keyWords } from './key-words.js';
 
 export type PersonalKind = 'name' | 'address' | 'birth-date' | 'email' | 'phone' | 'card' | 'identity';
 
@@ -42,9 +42,17 @@ const NAME_SHAPE = /^\p{L}[\p{L}\p{M} .,'’·-]{0,79}$/u;
 const FULL_NAME_SHAPE = /^(?:\p{Lu}[\p{L}.'’-]{0,30}(?: \p{Lu}[\p{L}.'’-]{0,30}){1,2}|\p{sc=Han}{2,3})$/u;
 const NOBODY = /^(?:string|str|unknown|none|null|n\.?a|user|customer|guest|anonymous|required|redacted|masked-.*)$/i;
 
+const NAME_PART = /^(?:first|last|middle|given|family)$/;
+
+const mayBePersonal = byKey((key) =>
+  [NAME, ANY_NAME, NAME_PART, PERSON, STREET, ADDRESS_PART, POSTCODE, ...BY_KEY.map(([, keys]) => keys)].some((keys) =>
+    keys.test(keyWords(key)),
+  ),
+);
+
 /** What a value is, going by its key and by the object around it. */
 export function personalKindAt(value: string, place: Place): PersonalKind | undefined {
-  if (place.key === '' || value.length > 300 || NOBODY.test(value)) return undefined;
+  if (!mayBePersonal(place.key) || value.length > 300 || NOBODY.test(value)) return undefined;
   const key = keyWords(place.key);
   const [kind] = BY_KEY.find(([, keys, values]) => keys.test(key) && values.test(value)) ?? [];
   if (kind) return kind;
@@ -81,7 +89,7 @@ function isName(key: string, value: string, place: Place): boolean {
   if (NAME.test(key)) return true;
   if (PERSON.test(key)) return FULL_NAME_SHAPE.test(value);
   const owner = keyWords(place.parent?.key ?? '');
-  if (/^(?:first|last|middle|given|family)$/.test(key)) return owner.endsWith('name');
+  if (NAME_PART.test(key)) return owner.endsWith('name');
   if (!ANY_NAME.test(key)) return false;
   if (PERSON.test(owner)) return true;
   const { hasThing, hasPerson, hasAddress, hasPersonId } = companyOf(place);

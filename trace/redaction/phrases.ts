@@ -25,11 +25,16 @@ interface Node {
 const MAX_BREAK = 3;
 const SURROUNDINGS = 24;
 const WORD_CHAR = /[\p{L}\p{N}]/u;
-const WORD_START =
-  /\p{sc=Han}|\p{N}+|(?:(?!\p{sc=Han})[\p{Lu}\p{M}])+\p{Ll}*|(?:(?![\p{sc=Han}\p{Lu}])[\p{L}\p{M}])+/gu;
+const WORD = /\p{sc=Han}|\p{N}+|(?:(?!\p{sc=Han})[\p{Lu}\p{M}])+\p{Ll}*|(?:(?![\p{sc=Han}\p{Lu}])[\p{L}\p{M}])+/gu;
+
+const ASCII = Array.from({ length: 128 }, (_, code) => foldAny(String.fromCharCode(code)));
 
 /** A character without its case and accent, or nothing for a separator. */
 function fold(char: string): string {
+  return ASCII[char.charCodeAt(0)] ?? foldAny(char);
+}
+
+function foldAny(char: string): string {
   return WORD_CHAR.test(char) ? char.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase() : '';
 }
 
@@ -61,11 +66,13 @@ export class Phrases {
   }
 
   replacementsIn(text: string, isKeyed: boolean): Replacement[] {
-    const words = [...text.matchAll(WORD_START)];
-    const ends = new Set(words.map((word) => word.index + word[0].length));
+    const words = [...text.matchAll(WORD)];
+    let ends: Set<number> | undefined;
     const replacements: Replacement[] = [];
     for (const { index: start } of words) {
+      if (!this.root.next.has(fold(text.charAt(start))) && text.charCodeAt(start) < ASCII.length) continue;
       for (const { end, rewrite } of this.phrasesAt(text, start)) {
+        ends ??= new Set(words.map((word) => word.index + word[0].length));
         if (!ends.has(end)) continue;
         const before = text.slice(Math.max(0, start - SURROUNDINGS), start);
         const standIn = rewrite({

@@ -1,17 +1,15 @@
 import { editText, type Leaf } from './json-text.js';
 import { isMask, MASK, maskOf } from './mask.js';
 import { extentOf, type Match, replaceMatches, withoutOverlaps } from './matches.js';
-import { FORMAT_HINT, SECRET_FORMATS } from './secret-formats.js';
+import { ANY_FORMAT, SECRET_FORMATS } from './secret-formats.js';
 import { isPlaceholder, looksMadeUp, SECRET_WORD, secretTestFor } from './secret-keys.js';
+import { mayHoldSecret } from './secret-signs.js';
 
 /** The kind of a value that only its surroundings show to be secret, and that could as well be harmless. */
 const UNSURE = 'value';
+const MAX_PASSES = 4;
 const KINDS = new Set(['token', ...SECRET_FORMATS.map(({ kind }) => kind)]);
 
-const FORMATS = new RegExp(
-  `(?<=^|[^A-Za-z\\d]|\\\\[nrt])(?:${SECRET_FORMATS.map(({ prefix, body }) => `(${prefix.source})${body.source}`).join('|')})`,
-  'g',
-);
 const URL_PASSWORD = /(:\/\/[^\s:/?#@"'\\]{0,100}:)([^\s/?#"'\\]{1,200})@(?=[\w[])/g;
 const BEARER = /(\bbearer )([\w.~+/-]{12,}=*)/gi;
 const SCHEME = /^(?:bearer|basic|token|bot|api-?key) +/i;
@@ -21,18 +19,11 @@ const QUOTED = /(")((?:[^"\\\n]|\\.){1,4000})"|(\\{1,15}"|['`])([^"'`\\\n]{1,400
 const BARE = /(\\{0,15}["'`]|\*\*|)((?:(?:bearer|basic|token) )?(?:(?!&\w{1,40}=)[!#-&(-+\--:=?-[^_a-z|~])+)/iy;
 const CODE = /^[A-Za-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+$/i;
 
-const HINT = new RegExp(
-  [
-    FORMAT_HINT.source,
-    '[Pp]ass(?:[wpc]|[^a-z])|PASS|[Pp]wd|PWD|ecret|ECRET|oken[^s]|OKEN|[^"]{2}[Kk]ey[^a-z]|KEY|[Aa]uth(?:oriz|[^a-z])|AUTH',
-    'ookie|OOKIE|edential|EDENTIAL|[Pp]in[^a-z]|PIN|[Cc]v[vc]|CV[VC]|earer |EARER',
-    ':\\/\\/[^\\s:/"]{0,100}:[^\\s/"]{1,200}@|密[码钥]|口令|令牌|u5[bB][cC]6|u4[eE][eE]4',
-  ].join('|'),
-);
-
 export interface Secret extends Match {
   /** What `findSecrets` calls it, when its surroundings say more than its spelling. */
   context?: string;
+  /** For a number in JSON within prose: the quote that its mask needs. */
+  quote?: string;
 }
 
 /**
@@ -41,7 +32,7 @@ export interface Secret extends Match {
  */
 export function findSecrets(text: string): { kind: string }[] {
   const kinds: string[] = [];
-  if (!HINT.test(text) && !text.includes('masked-')) return [];
+  if (!mayHoldSecret(text) && !text.includes('masked-')) return [];
   editText(text, (leaf) => {
     const masks = [...leaf.value.matchAll(MASK)].map(extentOf);
     for (const { start, end, context } of withoutOverlaps<Secret>([...secretsIn(leaf), ...masks])) {
@@ -58,21 +49,28 @@ export function findSecrets(text: string): { kind: string }[] {
  * value and `key` alone, and a message is masked alike in every span that repeats it.
  */
 export function maskSecrets(text: string, key: string): string {
-  if (!HINT.test(text)) return text;
-  return editText(text, (leaf) =>
-    replaceMatches(leaf.value, secretsIn(leaf), (_, value) =>
-      isMask(value) ? value : maskOf(kindOf(value), value, key),
-    ),
-  );
+  if (!mayHoldSecret(text)) return text;
+  return editText(text, (leaf) => {
+    let { value } = leaf;
+    // A mask can show up a secret that ran into the one before it.
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const secrets = secretsIn({ ...leaf, value });
+      const masked = replaceMatches(value, secrets, ({ quote = '' }, secret) =>
+        isMask(secret) ? secret : quote + maskOf(kindOf(secret), secret, key) + quote,
+      );
+      if (masked === value) break;
+      value = masked;
+    }
+    return value;
+  });
 }
 
 export function secretsIn({ value, place }: Leaf): Secret[] {
-  if (HINT.test(`  ${place.key} `)) {
+  if (mayHoldSecret(place.key)) {
     const start = SCHEME.exec(value)?.[0].length ?? 0;
-    if (secretTestFor(place.key)?.(value.slice(start)) && !hasMarkedSecret(value))
-      return [{ start, end: value.length }];
+    if (secretTestFor(place.key)?.(value.slice(start)) && !hasUrlPassword(value)) return [{ start, end: value.length }];
   }
-  return HINT.test(value) ? [...markedSecrets(value), ...assignedSecrets(value)] : [];
+  return mayHoldSecret(value) ? [...markedSecrets(value), ...assignedSecrets(value)] : [];
 }
 
 /** How many characters at the start of a secret only name its issuer. */
@@ -82,10 +80,8 @@ export function prefixLength(secret: string): number {
 }
 
 function kindOf(value: string): string {
-  if (isMask(value)) {
-    const kind = value.replace(MASK, '$1');
-    return KINDS.has(kind) ? kind : UNSURE;
-  }
+  const maskedKind = [...value.matchAll(MASK)].find(([, kind = '']) => KINDS.has(kind))?.[1];
+  if (maskedKind || isMask(value)) return maskedKind ?? UNSURE;
   const [found] = formatsIn(value);
   const format = found && SECRET_FORMATS[found.slice(1).findIndex(Boolean)];
   return format?.kind ?? (/^[\w.~+/=-]{24,}$/.test(value) && isRandom(value) ? 'token' : UNSURE);
@@ -99,13 +95,12 @@ function isRandom(value: string): boolean {
 }
 
 function formatsIn(text: string): RegExpExecArray[] {
-  if (!FORMAT_HINT.test(text)) return [];
-  return [...text.matchAll(FORMATS)].filter(
+  return [...text.matchAll(ANY_FORMAT)].filter(
     ([value]) => value.startsWith('-') || (!isPlaceholder(value) && (isRandom(value) || /^A[KS]IA|^xox/.test(value))),
   );
 }
 
-function hasMarkedSecret(value: string): boolean {
+function hasUrlPassword(value: string): boolean {
   return value.search(URL_PASSWORD) >= 0;
 }
 
@@ -147,9 +142,9 @@ function assignedSecrets(text: string): Secret[] {
     const end = start + value.length;
     // Reading a long value again from each word inside it would take quadratic time.
     if (value.length > 200) covered = end;
-    if (!isSecret(value) || hasMarkedSecret(value)) continue;
+    if (!isSecret(value) || hasUrlPassword(value)) continue;
     if (quoted || (!CODE.test(value) && isStated(value, separator, text.slice(end, end + 1)))) {
-      secrets.push({ start, end });
+      secrets.push({ start, end, quote: opening ? '' : /^\\*"(?=\s*:)/.exec(separator)?.[0] });
     }
   }
   return secrets;
