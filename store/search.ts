@@ -9,10 +9,9 @@ const ORDERS = {
   tokens: 'ifNull(input_tokens, 0) + ifNull(output_tokens, 0)',
 };
 
-export type SearchOrder = keyof typeof ORDERS;
-
 export interface Search extends TraceFilter {
-  sort: SearchOrder;
+  /** With a `tool`, `duration` is that of its slowest call. */
+  sort: keyof typeof ORDERS;
   /** `exclude` leaves out traces whose only fault is a tool outage. */
   outages?: 'exclude';
   limit: number;
@@ -28,10 +27,14 @@ export interface Hit {
 /** One page of the matching traces, with their number: a text search is too dear to run twice. */
 export async function searchTraces(store: Store, search: Search): Promise<{ hits: Hit[]; total: number }> {
   const { sort, outages, limit, offset, ...filter } = search;
+  const order =
+    sort === 'duration' && filter.tool !== undefined
+      ? sql`arrayMax((took, tool) -> if(tool = ${filter.tool}, ifNull(took, 0), 0), step_duration_ms, step_tool)`
+      : raw(ORDERS[sort]);
   const rows = await store.api.rows<Hit & { total: number }>(sql`
     SELECT trace_id AS traceId, input_tokens + output_tokens AS tokens, count() OVER () AS total
     FROM verdicts FINAL WHERE ${allOf([matching(filter), outages && sql`category != 'tool_outage'`])}
-    ORDER BY ${raw(ORDERS[sort])} DESC, received DESC, start_ms DESC, trace_id DESC LIMIT ${limit} OFFSET ${offset}`);
+    ORDER BY ${order} DESC, received DESC, start_ms DESC, trace_id DESC LIMIT ${limit} OFFSET ${offset}`);
   return { hits: rows.map(({ total, ...hit }) => hit), total: rows[0]?.total ?? 0 };
 }
 

@@ -28,7 +28,7 @@ export function Results({ result, ms }: { result: QueryResult; ms: number }): Re
 
   return (
     <>
-      {plot && <ResultChart plot={plot} overTime={/Date/.test(types[0] ?? '')} />}
+      {plot && <ResultChart plot={plot} isScale={/Date/.test(types[0] ?? '') || isNumeric(types[0])} />}
       <Panel title="Result" aside={<span className="muted small">{summary}</span>} flush>
         <table className="result">
           <thead>
@@ -66,8 +66,8 @@ export function Results({ result, ms }: { result: QueryResult; ms: number }): Re
   );
 }
 
-function ResultChart({ plot, overTime }: { plot: Plot; overTime: boolean }): ReactNode {
-  const [kind, setKind] = useState<string | undefined>(overTime && plot.labels.length > 1 ? 'lines' : 'bars');
+function ResultChart({ plot, isScale }: { plot: Plot; isScale: boolean }): ReactNode {
+  const [kind, setKind] = useState<string | undefined>(isScale && plot.labels.length > 1 ? 'lines' : 'bars');
   const [only, setOnly] = useState<string>();
   const all = plot.series.map((series, index) => ({ ...series, colour: SERIES_COLOURS[index] as string }));
   const controls = (
@@ -99,7 +99,7 @@ function ResultChart({ plot, overTime }: { plot: Plot; overTime: boolean }): Rea
         labels={plot.labels}
         series={all.filter(({ name }) => only === undefined || name === only)}
         kind={kind as 'bars' | 'stack' | 'lines'}
-        height={240}
+        sideways={!isScale && kind !== 'lines' && plot.labels.length <= 30}
       />
       {plot.isCut && <p className="muted small">The chart shows the first part of the result.</p>}
     </Panel>

@@ -52,7 +52,7 @@ export function Report({ report, chosen, draft, isStale }: Props): ReactNode {
       {advice.length > 0 && (
         <div className="note">
           <Lightbulb />
-          <ul>
+          <ul className="advice">
             {advice.map(({ rule, message }) => (
               <li key={`${rule} ${message}`}>
                 {rule && <b>{rule}: </b>}

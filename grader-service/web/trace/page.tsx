@@ -21,7 +21,7 @@ export function Component(): ReactNode {
 
 function TracePage({ traceId }: { traceId: string }): ReactNode {
   const query = useQuery(entryQuery(traceId));
-  const [focus] = useUrlState(['step', 'rule', 'tool', 'toolStatus', 'text']);
+  const [focus] = useUrlState(['step', 'rule', 'tool', 'toolStatus', 'text', 'sort']);
   const decisions = useDecisions();
   return (
     <div className="page">

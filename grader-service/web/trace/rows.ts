@@ -5,7 +5,7 @@ export type Row = { step: Step } | { hidden: Step[] };
 
 const CONTEXT = 2;
 
-export function textOf(value: Json | undefined): string {
+function textOf(value: Json | undefined): string {
   return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
@@ -30,12 +30,12 @@ export function keySteps({ trace, verdict }: StoredEntry): Set<number> {
   return new Set([0, trace.steps.length - 1, ...near]);
 }
 
-export type Focus = Partial<Record<'step' | 'rule' | 'tool' | 'toolStatus' | 'text', string>>;
+export type Focus = Partial<Record<'step' | 'rule' | 'tool' | 'toolStatus' | 'text' | 'sort', string>>;
 
 /** The step that the filter which led here was about. */
 export function focusOf(
   { trace, verdict }: StoredEntry,
-  { step, rule, tool, toolStatus, text }: Focus,
+  { step, rule, tool, toolStatus, text, sort }: Focus,
 ): number | undefined {
   if (step !== undefined) return Number(step);
   if (rule !== undefined) return verdict?.findings.find((finding) => finding.rule === rule)?.step;
@@ -43,7 +43,9 @@ export function focusOf(
     const endings = toolStatus?.split(',');
     const fits = (call: Step): boolean =>
       (!tool || call.tool === tool) && (endings?.includes(call.status ?? '') ?? true);
-    return trace.tools.find(fits)?.index;
+    const calls = trace.tools.filter(fits);
+    if (sort === 'duration') calls.sort((a, b) => (b.durationMs ?? 0) - (a.durationMs ?? 0));
+    return calls[0]?.index;
   }
   if (!text) return undefined;
   const wanted = text.toLowerCase();

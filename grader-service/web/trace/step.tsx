@@ -33,10 +33,12 @@ export const StepRow = memo(function StepRow(props: Props): ReactNode {
       </>
     );
   };
+  // A failed call's result is often its error again.
+  const isError = !!step.error && typeof step.result === 'string' && step.result.includes(step.error);
   const parts = [
     ['args', content('args')],
-    ['result', step.result !== step.error || !step.error ? content('result') : undefined],
-    ['error', step.error && <Value value={step.error} />],
+    ['result', !isError && content('result')],
+    ['error', isError ? content('result') : step.error && <Value value={step.error} />],
   ] as const;
 
   return (

@@ -1,13 +1,15 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Json } from '../api/types.js';
-import { textOf } from './rows.js';
 
-const SHORT = { prose: 1200, data: 260 };
+const SHORT = { prose: 1200, data: 320 };
 
 /** Users' content, always as plain text. A long value is cut until asked for. */
 export function Value({ value, prose }: { value: Json; prose?: boolean }): ReactNode {
   const [isWhole, setWhole] = useState(false);
-  const text = textOf(value);
+  const text = useMemo(
+    () => (typeof value === 'string' ? value : JSON.stringify(value, null, 1).replace(/\n */g, ' ')),
+    [value],
+  );
   const limit = prose ? SHORT.prose : SHORT.data;
   const isLong = text.length > limit;
   const whole = (): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));

@@ -64,7 +64,7 @@ export function Filters({ filter, onChange }: { filter: Filter; onChange(changes
           options={[
             [undefined, 'Newest first'],
             ['risk', 'Riskiest first'],
-            ['duration', 'Slowest first'],
+            ['duration', filter.tool ? 'Slowest call first' : 'Slowest first'],
             ['tokens', 'Most tokens first'],
           ]}
           {...bind('sort')}

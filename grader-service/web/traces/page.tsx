@@ -22,7 +22,8 @@ export function Component(): ReactNode {
   // Rows must not move under the pointer, and a text search is too dear to repeat unasked.
   const live = !isPointing && offset === 0 && !filter.text;
   const results = useApi<SearchReply>('search', { ...filter, since: sinceOf(filter), limit: PAGE, offset }, { live });
-  const focus = { rule: filter.rule, tool: filter.tool, toolStatus: filter.toolStatus, text: filter.text };
+  const { rule, tool, toolStatus, text, sort } = filter;
+  const focus = { rule, tool, toolStatus, text, sort: tool && sort };
   const turnTo = (next: number): void => {
     change({ offset: next > 0 ? String(next) : undefined });
     scrollTo(0, 0);

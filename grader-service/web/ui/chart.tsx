@@ -17,31 +17,52 @@ interface Props {
   labels: string[];
   series: Series[];
   kind?: 'stack' | 'bars' | 'lines';
-  height?: number;
+  /** Labels down the side, where long ones fit. */
+  sideways?: boolean;
 }
 
 export const SERIES_COLOURS = Array.from({ length: 8 }, (_, index) => `var(--series-${index + 1})`);
 
+const LABEL_LENGTH = 32;
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 11 } };
 
-export function Chart({ title, labels, series, kind = 'stack', height = 200 }: Props): ReactNode {
+export function Chart({ title, labels, series, kind = 'stack', sideways = false }: Props): ReactNode {
   const navigate = useNavigate();
   // Names are users' text, and Recharts would read one as a path, so rows and series go by position.
   const rows = labels.map((_, index) => ({ index }));
   const isWhole = series.every(({ values }) => values.every((value) => value === null || Number.isInteger(value)));
+  const valueAxis = {
+    ...AXIS,
+    type: 'number',
+    niceTicks: 'snap125',
+    allowDecimals: !isWhole,
+    tickFormatter: compact,
+  } as const;
+  const shorten = (text = ''): string => (text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text);
+  const labelAxis = {
+    ...AXIS,
+    type: 'category',
+    dataKey: 'index',
+    tickFormatter: (index: number) => shorten(labels[index]),
+  } as const;
   return (
     <figure className="chart">
       <ComposedChart
         responsive
         aria-label={title}
-        style={{ width: '100%', height }}
+        style={{
+          width: '100%',
+          height: sideways ? 40 + labels.length * (14 + 10 * (kind === 'bars' ? series.length : 1)) : 200,
+        }}
+        layout={sideways ? 'vertical' : 'horizontal'}
         data={rows}
         margin={{ top: 6, right: 4, bottom: 0, left: 0 }}
         barCategoryGap="14%"
+        barGap={1}
       >
-        <CartesianGrid vertical={false} stroke="var(--line)" />
-        <XAxis {...AXIS} dataKey="index" minTickGap={28} tickFormatter={(index) => labels[index]?.slice(0, 24) ?? ''} />
-        <YAxis {...AXIS} width={46} allowDecimals={!isWhole} tickFormatter={compact} />
+        <CartesianGrid vertical={sideways} horizontal={!sideways} stroke="var(--line)" />
+        <XAxis {...(sideways ? valueAxis : labelAxis)} minTickGap={28} height={24} />
+        <YAxis {...(sideways ? labelAxis : valueAxis)} width="auto" />
         <Tooltip
           isAnimationActive={false}
           cursor={{ stroke: 'var(--line-strong)' }}

@@ -7,7 +7,12 @@ const LOOK = [
   EditorView.cspNonce.of(document.querySelector<HTMLElement>('meta[name=style-nonce]')?.nonce ?? ''),
   EditorView.lineWrapping,
   EditorView.theme({
-    '&': { color: 'var(--text)', backgroundColor: 'var(--surface)', fontSize: '13px' },
+    '&': {
+      color: 'var(--text)',
+      backgroundColor: 'var(--surface)',
+      fontSize: '13px',
+      borderTop: '1px solid var(--line)',
+    },
     '&.cm-focused': { outline: '2px solid var(--accent)', outlineOffset: '-2px' },
     '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.6' },
     '.cm-content': { padding: '10px 0', caretColor: 'var(--text)' },
