@@ -1,7 +1,10 @@
+export { checkRules } from './authoring/check.js';
+export { type ExampleResult, testRules } from './authoring/examples.js';
+export { ruleSkeleton } from './authoring/skeleton.js';
 export { type BacktestExample, type BacktestReport, backtest, type Rate, type RuleBacktest } from './backtest.js';
 export { compilePattern } from './expression/pattern.js';
 export { didYouMean, formatProblem, type Problem, RuleFileError } from './files/problems.js';
-export { CATEGORIES, type RuleDefinition, ruleSchema } from './files/schema.js';
+export { CATEGORIES, type RuleDefinition, ruleFileJsonSchema, ruleSchema } from './files/schema.js';
 export { DEFAULT_PACK, type RuleSource, readRuleSources } from './files/sources.js';
 export { YAML_LIMITS, YamlFile } from './files/yaml.js';
 export { grade, type RuleCounts, type RuleHealth } from './grade.js';

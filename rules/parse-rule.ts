@@ -97,7 +97,11 @@ export class RuleParser {
       const names = path.map((step) => (step.type === 'variable' ? `$${step.value}` : step.value));
       const within =
         path.length > 1 && names.every((part) => typeof part === 'string') ? ` in \`${names.join('.')}\`` : '';
-      this.#report(written, node, `unknown field "${name}"${within}.${this.#fieldFix(name, owner, known)}`);
+      const isValue = descendants(text.ast).some(
+        ({ value, rhs }) => value === '=' && rhs?.steps?.[0] === node && !within,
+      );
+      const fix = isValue ? ` If it is a text, put it in quotes: '${name}'.` : this.#fieldFix(name, owner, known);
+      this.#report(written, node, `unknown field "${name}"${within}.${fix}`);
     }
     for (const node of references.free.filter(({ value }) => !FUNCTION_NAMES.includes(value as string))) {
       const name = node.value as string;
@@ -117,9 +121,7 @@ export class RuleParser {
     if (kind === 'trace' && FIELDS.step.includes(name)) return ` This reads the trace. Use "each", or "tools.${name}".`;
     const renamed = { arguments: 'args', name: 'tool', answer: 'output', task: 'input', content: 'text' }[name];
     if (typeof renamed === 'string' && known.includes(renamed)) return ` Did you mean "${renamed}"?`;
-    return (
-      didYouMean(name, known) || ` If it is a text, put it in quotes: '${name}'. The fields are: ${known.join(', ')}.`
-    );
+    return didYouMean(name, known) || ` The fields are: ${known.join(', ')}.`;
   }
 
   readonly #resolver: Resolver = (name) => {
@@ -170,10 +172,10 @@ export class RuleParser {
 
 type Text = Pick<Written, 'yaml' | 'path' | 'key' | 'source' | 'offset'>;
 
-/** Where a node's own token starts in its expression. */
+/** Where a node starts in its expression. */
 export function startOf(node: Node): number {
   const [first] = node.steps ?? [];
-  const token = first ?? node.procedure;
+  const token = first ?? node.procedure ?? (node.type === 'binary' ? (node.lhs as Node) : undefined);
   if (token) return startOf(token);
   const quoting = { variable: 1, string: 2 }[node.type] ?? 0;
   return Math.max((node.position ?? 0) - String(node.value ?? '').length - quoting, 0);
@@ -198,6 +200,7 @@ const SYNTAX_FIXES: [RegExp, string][] = [
 ];
 
 function syntaxFix(source: string, comment: string | undefined): string {
+  if (/'[^'/]*(?<!\\)\\[dswDSW.]/.test(source)) return ' Write a pattern as /regex/, or double each backslash.';
   const code = source.replace(/'[^']*'|"[^"]*"/g, "''");
   const fix = SYNTAX_FIXES.find(([pattern]) => pattern.test(code))?.[1];
   if (fix) return ` ${fix}`;

@@ -44,6 +44,8 @@ export function compileRules(sources: RuleSource[], { evaluator = 'compiled' }: 
       draft.yaml.report([...draft.path, 'id'], message, { rule: rule.id });
     }
   }
+  // An empty file is more often a failed save than a wish to pass everything, which `rules: []` says.
+  if (files.every(({ data }) => data === null)) files[0]?.report([], 'the file has no rules. Start it with "rules:".');
   const problems = files.flatMap((file) => file.problems);
   if (problems.length > 0) throw new RuleFileError(problems);
 

@@ -1,5 +1,7 @@
 import jsonata from 'jsonata';
 
+const MAX_DEPTH = 300;
+
 /** A filter or a position binding after a step. */
 export interface Stage {
   type: 'filter' | 'index';
@@ -85,9 +87,12 @@ export function followersOf(node: Node): Node[] {
     .filter((child) => child !== undefined);
 }
 
-export function descendants(node: Node, found: Node[] = []): Node[] {
+/** Throws a RangeError past the depth that the walks and closures over a tree can safely take. */
+export function descendants(node: Node, found: Node[] = [], depth = 0): Node[] {
+  if (depth > MAX_DEPTH) throw new RangeError('nested too deeply');
   found.push(node);
-  for (const child of [...(node.steps ?? []), ...operandsOf(node), ...followersOf(node)]) descendants(child, found);
+  for (const child of [...(node.steps ?? []), ...operandsOf(node), ...followersOf(node)])
+    descendants(child, found, depth + 1);
   return found;
 }
 

@@ -11,8 +11,9 @@ import { picksLast } from './step-index.js';
 /** The library counts the items of a constructor as depth too, so this is far above any honest recursion. */
 const MAX_DEPTH = 20_000;
 const MAX_SEQUENCE = 2_000_000;
-/** No expression can spell this name. */
-const SCOPE = ' scope';
+/** No expression can spell these names. */
+const SCOPE = '(scope)';
+const EMPTY_LISTS = '(empty lists)';
 const WHICH_PATTERN = Symbol('which pattern');
 const BUILDERS = new Set(['function', 'apply', 'binary', 'template']);
 
@@ -62,6 +63,7 @@ function onEntry(node: Node, _input: unknown, environment: Environment): unknown
 function onExit(node: Node, _input: unknown, environment: Environment, result: unknown): void {
   const scope: Scope = environment.lookup(SCOPE);
   scope.budget.spendOn(result, BUILDERS.has(node.type));
+  if (Array.isArray(result) && result.length === 0) environment.lookup(EMPTY_LISTS).push(result);
   if (node.binding !== 'before' && node.binding !== 'after') return;
   const isLast = picksLast(filtersOf({ ...node, stages: undefined }));
   scope.timeline.noteSide(node.binding, isLast ? (result as unknown[])[0] : undefined);
@@ -95,13 +97,17 @@ function prepare(ast: Node): jsonata.Expression {
 
 /** Evaluates on the `jsonata` library, under the guards. */
 export async function interpret(ast: Node, context: unknown, scope: Scope): Promise<unknown> {
+  const emptyLists: unknown[][] = [];
   try {
-    return await (prepared.get(ast) ?? prepare(ast)).evaluate(context, { [SCOPE]: scope });
+    return await (prepared.get(ast) ?? prepare(ast)).evaluate(context, { [SCOPE]: scope, [EMPTY_LISTS]: emptyLists });
   } catch (error) {
     // A constructor's other items run on after one has thrown. They must end before the next check counts its reads.
     await setImmediate();
     const { code, message } = error as jsonata.JsonataError;
     if (code === 'D1011') throw new OutOfTime('it recurses too deeply');
     throw code === 'D2014' || code === 'D2015' ? new OutOfTime(message) : error;
+  } finally {
+    // Grouping an empty array pushes a placeholder into it, and the array may be the trace's own.
+    for (const list of emptyLists) if (list[0] === undefined) list.length = 0;
   }
 }

@@ -103,7 +103,7 @@ export function resolveReferences(ast: Node, context: Shape, resolve: Resolver):
   return { shape: { ...shape, isContext: false }, fields, free: free.filter((node) => !node.binding) };
 }
 
-function shapeOfField(owner: Shape, name: string): Shape {
+export function shapeOfField(owner: Shape, name: string): Shape {
   if (owner.kind === 'data') return { kind: 'data', path: [...(owner.path ?? []), name] };
   if (owner.kind !== 'trace' && owner.kind !== 'step') return OTHER;
   if (DATA_FIELDS.includes(name)) return { kind: 'data', path: [name] };

@@ -1,4 +1,5 @@
 import type { Step } from '../../trace/index.js';
+import { meaningKey } from '../functions/values.js';
 import { calleeOf, isPlain, isTest, type Node, sidesOf, unwrap, usesStep } from './ast.js';
 import { COST, OutOfTime } from './budget.js';
 import type { Closure } from './compile.js';
@@ -19,6 +20,8 @@ export const INDEX_FROM = 32;
 interface Level {
   keysOf(step: Step, scope: Scope): unknown[];
   probe(scope: Scope): unknown;
+  /** Set when a step in the right bucket can still fail the conjunct. */
+  isLoose?: boolean;
 }
 
 interface Bucket {
@@ -44,6 +47,7 @@ const PASSES = [true];
  */
 export class StepIndex {
   readonly #levels: Level[] = [];
+  readonly #exactLevels: number;
   readonly #tests: (Closure | undefined)[];
 
   constructor(conjuncts: Node[], compile: (node: Node) => Closure | undefined) {
@@ -54,6 +58,7 @@ export class StepIndex {
       if (!level) break;
       this.#levels.push(level);
     }
+    this.#exactLevels = [...this.#levels, undefined].findIndex((level) => !level || level.isLoose);
   }
 
   /** Of `steps`, those with an index from `low` up to `high` that may pass. */
@@ -74,6 +79,7 @@ export class StepIndex {
       bucket = bucket.split.buckets.get(key[0]) ?? NONE;
       range = within(bucket.steps, low, high);
     }
+    passed = Math.min(passed, this.#exactLevels);
     return { steps: range.steps, from: range.from, to: range.to, passed, doubtful };
   }
 
@@ -111,16 +117,18 @@ function filter(test: Closure): Level {
   return { keysOf: (step, scope) => (isTruthy(test(step, scope)) ? PASSES : NONE.steps), probe: () => true };
 }
 
-/** `args.id = $step.args.id`, either way round, or `$step.args.id in result.ids`. */
+/** `args.id = $step.args.id` or `$same` of them, either way round, or `$step.args.id in result.ids`. */
 function join(node: Node, compile: (node: Node) => Closure | undefined): Level | undefined {
-  const sides = sidesOf(node, '=', 'in');
+  const isSame = calleeOf(node) === 'same' && isPlain(node) && node.arguments?.length === 2;
+  const sides = isSame ? (node.arguments as [Node, Node]) : sidesOf(node, '=', 'in');
   if (!sides) return undefined;
-  const [probeNode, keyNode] = node.value === '=' && usesStep(sides[1]) ? [sides[1], sides[0]] : sides;
+  const [probeNode, keyNode] = node.value !== 'in' && usesStep(sides[1]) ? [sides[1], sides[0]] : sides;
   if (usesStep(keyNode) || !ignoresContext(probeNode)) return undefined;
   const [probe, key] = [compile(probeNode) as Closure, compile(keyNode) as Closure];
   const isIn = node.value === 'in';
   // `in` compares by identity, as a Map does.
-  const hash = (value: unknown): unknown => (isIn || value === undefined ? value : equalityKey(value));
+  const keyOf = isSame ? meaningKey : equalityKey;
+  const hash = (value: unknown): unknown => (isIn || value === undefined ? value : keyOf(value));
   return {
     keysOf(step, scope) {
       const value = key(step, scope);
@@ -129,6 +137,7 @@ function join(node: Node, compile: (node: Node) => Closure | undefined): Level |
       return keys.filter((each) => each !== undefined);
     },
     probe: (scope) => hash(probe(undefined, scope)),
+    isLoose: isSame,
   };
 }
 

@@ -1,4 +1,15 @@
-import { COMPARISONS, calleeOf, descendants, filtersOf, isPlain, isTest, type Node, sidesOf, unwrap } from './ast.js';
+import {
+  COMPARISONS,
+  calleeOf,
+  filtersOf,
+  followersOf,
+  isPlain,
+  isTest,
+  type Node,
+  operandsOf,
+  sidesOf,
+  unwrap,
+} from './ast.js';
 import type { References } from './references.js';
 
 /**
@@ -22,24 +33,32 @@ export function trendOf(ast: Node, fields: References['fields']): Trend {
   const lists = new Set(fields.filter(isList).map(({ node }) => node));
   const owned = new Set(fields.filter(({ owner }) => owner.kind === 'trace').map(({ node }) => node));
 
+  const fixed = new Map<Node, boolean>();
+
   /** Whether no list of steps can be reached from the node. */
   function isFixed(node: Node): boolean {
-    const nodes = descendants(node);
-    const narrowed = new Set(
-      nodes.flatMap(({ steps = [] }) => steps.filter((_, at) => owned.has(steps[at + 1] as Node))),
-    );
-    return nodes.every((inner) => {
-      if (typeof inner.binding === 'object') return isFixed(inner.binding.ast);
-      if (inner.binding) return inner.binding === 'step' || (inner.binding === 'trace' && narrowed.has(inner));
-      const isWhole =
-        inner.type === 'descendant' || inner.type === 'wildcard' || ['', '$'].includes(inner.value as string);
-      return !lists.has(inner) && !(isWhole && inner.type !== 'string' && !isBelowData(inner, nodes));
-    });
+    if (!fixed.has(node))
+      fixed.set(
+        node,
+        !reachesList(node) && [...ownSteps(node), ...operandsOf(node), ...followersOf(node)].every(isFixed),
+      );
+    return fixed.get(node) as boolean;
   }
 
-  /** `args.**` stays inside one step, where a bare `**` can reach the lists. */
-  function isBelowData(node: Node, nodes: Node[]): boolean {
-    return nodes.some(({ steps = [] }) => steps.indexOf(node) > 0 && steps[steps.indexOf(node) - 1]?.type === 'name');
+  function reachesList(node: Node): boolean {
+    if (typeof node.binding === 'object') return !isFixed(node.binding.ast);
+    if (node.binding) return node.binding !== 'step' && node.binding !== 'local';
+    return lists.has(node) || readsWholeContext(node);
+  }
+
+  /** The steps of a path, less a `$trace` that is narrowed at once, and a `**` that stays inside a named field. */
+  function ownSteps({ steps = [] }: Node): Node[] {
+    return steps.filter((step, place) => {
+      if (!isPlain(step)) return true;
+      if (step.type === 'variable' && typeof step.binding !== 'object' && owned.has(steps[place + 1] as Node))
+        return false;
+      return !(readsWholeContext(step) && steps[place - 1]?.type === 'name');
+    });
   }
 
   /** Whether more steps can only add items. */
@@ -108,4 +127,12 @@ export function trendOf(ast: Node, fields: References['fields']): Trend {
 
 function both(a: Trend, b: Trend): Trend {
   return { trueStands: a.trueStands && b.trueStands, falseStands: a.falseStands && b.falseStands };
+}
+
+function readsWholeContext(node: Node): boolean {
+  if (node.type === 'variable') return node.value === '' || node.value === '$';
+  const callee = calleeOf(node);
+  if (callee === undefined) return node.type === 'descendant' || node.type === 'wildcard';
+  // These take the context when their first argument is left out.
+  return node.arguments?.length === { string: 0, spread: 0, clone: 0, lookup: 1, sift: 1, each: 1 }[callee];
 }

@@ -21,6 +21,8 @@ export interface Draft extends Origin {
   overridden: Map<string, Origin>;
   lets: Map<string, DraftLet>;
   isOff: boolean;
+  /** Whether an override changes what the rule finds. */
+  isTuned: boolean;
 }
 
 export interface Drafts {
@@ -48,7 +50,7 @@ export function readDrafts(files: YamlFile[]): Drafts {
       const definition = readDefinition(yaml, path, rules[place]);
       if (!definition) continue;
       const lets = new Map([...letsOf(fileLets, yaml, []), ...letsOf(definition.let, yaml, path)]);
-      drafts.push({ yaml, path, definition, lets, overridden: new Map(), isOff: false });
+      drafts.push({ yaml, path, definition, lets, overridden: new Map(), isOff: false, isTuned: false });
     }
   }
   for (const yaml of files) applyOverrides(yaml, drafts);
@@ -110,6 +112,7 @@ function applyOverrides(yaml: YamlFile, drafts: Draft[]): void {
       draft.isOff = override === 'off';
       if (typeof override !== 'object') continue;
       const { let: lets, ...keys } = override;
+      draft.isTuned ||= lets !== undefined || keys.when !== undefined;
       draft.definition = { ...draft.definition, ...keys };
       for (const key of Object.keys(keys)) draft.overridden.set(key, { yaml, path: [...path, key] });
       for (const [name, replacement] of letsOf(lets, yaml, path)) {

@@ -8,7 +8,13 @@ export const CATEGORIES = ['understanding', 'retrieval', 'tool_call', 'reasoning
 const expression = z.union([z.string(), z.boolean(), z.number()]);
 
 const letSchema = z
-  .record(z.string().regex(/^[\p{L}_][\p{L}\p{N}_]*$/u, 'a name has letters, digits and "_", and no "$".'), z.unknown())
+  .record(
+    z
+      .string()
+      .regex(/^[\p{L}_][\p{L}\p{N}_]*$/u, 'a name has letters, digits and "_", and no "$".')
+      .regex(/^(?!(trace|step|before|after)$)/, 'the name is taken by the engine. Choose another.'),
+    z.unknown(),
+  )
   .describe('Binds $name. Text is a JSONata expression; a number, list or map is that value.');
 
 const exampleSchema = z
