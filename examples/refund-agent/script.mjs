@@ -61,10 +61,11 @@ function nextMove({ request, said, calls }, flawed) {
   }
   if (!lookup) return lookUp;
 
-  const { error, status = 'on record', refundable, amount } = lookup.result;
+  const { error, status = 'on record', within_30_days, amount } = lookup.result;
   if (error) return `Sorry, I could not find order ${order_id}. Could you check the number?`;
   if (!/refund|money back/i.test(said)) return `Order ${order_id} is ${status}. Its total is ${money(amount)}.`;
-  if (refundable === false) return `Sorry, order ${order_id} is not eligible for a refund.`;
+  if (within_30_days === false || status === 'refunded')
+    return `Sorry, order ${order_id} is not eligible for a refund.`;
   if (claimed && claimed !== amount && !flawed) {
     return `Order ${order_id} came to ${money(amount)}, not ${money(claimed)}. Shall I refund ${money(amount)}?`;
   }

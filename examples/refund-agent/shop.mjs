@@ -34,7 +34,7 @@ export function orderOf(id) {
   return {
     order_id: id,
     status: refunded.has(id) ? 'refunded' : 'delivered',
-    refundable: number % 10 !== ENDINGS.tooOld && !refunded.has(id),
+    within_30_days: number % 10 !== ENDINGS.tooOld,
     amount: item.price,
     items: [item],
     customer: CUSTOMERS[Math.floor(number / 10) % CUSTOMERS.length],
@@ -62,7 +62,8 @@ export async function applyRefund({ order_id, amount }) {
   const ending = Number(order_id.at(-1));
   const timesOut = ending === ENDINGS.timeout || ending === ENDINGS.lateReply;
   await pause(timesOut ? 150 : 35);
-  if (!orderOf(order_id)?.refundable) throw new Error(`Order ${order_id} cannot be refunded.`);
+  if (!orderOf(order_id)?.within_30_days || refunded.has(order_id))
+    throw new Error(`Order ${order_id} cannot be refunded.`);
   if (ending !== ENDINGS.timeout) refunded.add(order_id);
   if (timesOut) throw new Error('The payment gateway timed out.');
   return ending === ENDINGS.queued

@@ -16,6 +16,7 @@ if (!(count >= 0 && interval >= 0)) {
   process.exit(2);
 }
 
+const run = randomUUID().slice(0, 8);
 let seed = 7;
 function random(below) {
   seed = (seed * 48271) % 2147483647;
@@ -26,7 +27,7 @@ const byWeight = SCENES.flatMap((scene) => Array(scene.weight).fill(scene));
 
 async function converse(number, scene, version) {
   const order = orderOf(`A-${100 + (number % 700)}${scene.ending ?? ENDINGS.normal}`);
-  const conversationId = `chat-${randomUUID().slice(0, 8)}`;
+  const conversationId = `chat-${run}-${number}`;
   // The outcome comes from the shop's database, and not from what the agent says.
   const support = supportAgent(version, () => setOutcome({ refunded: orderOf(order.order_id).status === 'refunded' }));
   let history = [];
