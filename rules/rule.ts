@@ -8,7 +8,7 @@ import {
   stringsOf,
   unwrap,
 } from './expression/ast.js';
-import { compile } from './expression/compile.js';
+import { compile } from './expression/closures/index.js';
 import { type Evaluator, Expression } from './expression/expression.js';
 import { StepIndex } from './expression/step-index.js';
 import { trendOf } from './expression/trend.js';

@@ -1,6 +1,6 @@
 import type { Node } from './ast.js';
 import { COST, OutOfTime } from './budget.js';
-import { type Closure, compile } from './compile.js';
+import { type Closure, compile } from './closures/index.js';
 import { interpret } from './library.js';
 import type { Scope } from './scope.js';
 import type { Trend } from './trend.js';

@@ -2,7 +2,7 @@ import type { Step } from '../../trace/index.js';
 import { meaningKey } from '../functions/values.js';
 import { calleeOf, isPlain, isTest, type Node, sidesOf, unwrap, usesStep } from './ast.js';
 import { COST, OutOfTime } from './budget.js';
-import type { Closure } from './compile.js';
+import type { Closure } from './closures/index.js';
 import type { Scope } from './scope.js';
 import { equalityKey, isTruthy } from './values.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compareEvaluators } from '../fixtures/evaluators.js';
+import { compareEvaluators } from '../../fixtures/evaluators.js';
 
 const RUNS = Number(process.env.DIFFERENTIAL_RUNS ?? 1500);
 const SEED = Number(process.env.DIFFERENTIAL_SEED ?? 7);

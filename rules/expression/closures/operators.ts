@@ -1,7 +1,7 @@
-import { inline, isPlain, type Node, stringsOf } from './ast.js';
-import { textOf } from './builtins.js';
-import type { Closure } from './compile.js';
-import { finite, giveUp, isEqual, isTruthy } from './values.js';
+import { inline, isPlain, type Node, stringsOf } from '../ast.js';
+import { textOf } from '../builtins.js';
+import { finite, giveUp, isEqual, isTruthy } from '../values.js';
+import type { Closure } from './closure.js';
 
 const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,
