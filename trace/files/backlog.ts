@@ -2,32 +2,29 @@ import { EARLIER_TURNS, linkTurns } from '../assembly/index.js';
 import { sizeOf } from '../otlp/size.js';
 import type { Trace, TraceEntry } from '../types.js';
 import { hashOf } from './id-table.js';
+import { NumberList } from './number-list.js';
 import { Spool } from './spool.js';
 
 /** One more than a history holds, which is how `linkTurns` knows that there were more. */
 const TURNS_NEEDED = EARLIER_TURNS + 1;
 /** Linking a little at a time means that the entries die young, which makes them cheap to free. */
-const WINDOWS_IN_MEMORY = 8;
+const WINDOWS_IN_MEMORY = 32;
+/** What a slot holds, when it is not a number in the spool. */
+const [RESERVED, CANCELLED, HELD] = [-1, -2, -3];
 
 /**
  * Gives entries back in the order in which their slots were reserved. A turn of a conversation, and so everything
  * behind it, waits for the end of the input, since the turn before it may be the last thing there.
  */
 export class Backlog {
-  /** By slot: an entry, its number in the spool, or null once cancelled. */
-  private slots: (TraceEntry | number | null | undefined)[] = [];
+  private readonly slots = new NumberList();
   private head = 0;
-  private firstTurn = Number.POSITIVE_INFINITY;
-  private readonly heldSizes = new Map<number, number>();
+  private readonly held = new Map<number, { entry: TraceEntry; bytes: number }>();
   private heldBytes = 0;
   private readonly spool = new Spool();
-  /** Columns, which take far less memory than an object for each turn. */
-  private readonly turns = {
-    slot: [] as number[],
-    conversation: [] as number[],
-    start: [] as number[],
-    id: [] as string[],
-  };
+  private firstTurn = Number.POSITIVE_INFINITY;
+  /** Conversations are known by a hash: `linkTurns` tells apart the rare two that share one. */
+  private readonly turns = { slot: new NumberList(), conversation: new NumberList(), start: new NumberList() };
 
   constructor(private readonly memoryBytes: number) {}
 
@@ -37,43 +34,42 @@ export class Backlog {
   }
 
   reserve(): number {
-    return this.slots.push(undefined) - 1;
+    return this.slots.add(RESERVED);
   }
 
   fill(slot: number, entry: TraceEntry): void {
     if (isTurn(entry)) {
-      const { service, conversationId, start, id } = entry.trace;
+      const { service, conversationId, start } = entry.trace;
       this.firstTurn = Math.min(this.firstTurn, slot);
-      this.turns.slot.push(slot);
-      this.turns.conversation.push(hashOf(`${service ?? ''}\n${conversationId}`));
-      this.turns.start.push(start);
-      this.turns.id.push(id);
+      this.turns.slot.add(slot);
+      this.turns.conversation.add(hashOf(`${service ?? ''}\n${conversationId}`));
+      this.turns.start.add(start);
     }
-    if (slot === this.head && slot < this.firstTurn) this.slots[slot] = entry;
-    else if (this.heldBytes < this.memoryBytes) {
-      const size = sizeOf(entry);
-      this.heldSizes.set(slot, size);
-      this.heldBytes += size;
-      this.slots[slot] = entry;
-    } else this.slots[slot] = this.spool.put(JSON.stringify({ ...entry, trace: { ...entry.trace, tools: [] } }));
+    const isNext = slot === this.head && slot < this.firstTurn;
+    if (isNext || this.heldBytes < this.memoryBytes) {
+      const bytes = isNext ? 0 : sizeOf(entry);
+      this.held.set(slot, { entry, bytes });
+      this.heldBytes += bytes;
+      this.slots.set(slot, HELD);
+    } else this.slots.set(slot, this.spool.put(JSON.stringify({ ...entry, trace: { ...entry.trace, tools: [] } })));
   }
 
   cancel(slot: number): void {
-    this.slots[slot] = null;
+    this.slots.set(slot, CANCELLED);
   }
 
   /** The entries that nothing still to come can change. */
   *ready(): Generator<TraceEntry> {
-    for (; this.head < this.firstTurn && this.slots[this.head] !== undefined; this.head++) {
-      if (this.slots[this.head] !== null) yield this.load(this.head);
-      this.slots[this.head] = undefined;
-      this.heldBytes -= this.heldSizes.get(this.head) ?? 0;
-      this.heldSizes.delete(this.head);
+    const end = Math.min(this.firstTurn, this.slots.length);
+    for (; this.head < end && this.slots.at(this.head) !== RESERVED; this.head++) {
+      if (this.slots.at(this.head) !== CANCELLED) yield this.load(this.head);
+      this.heldBytes -= this.held.get(this.head)?.bytes ?? 0;
+      this.held.delete(this.head);
     }
-    if (this.head === this.slots.length) [this.slots, this.head] = [[], 0];
+    if (this.head === this.slots.length) [this.slots.length, this.head] = [0, 0];
   }
 
-  /** All the others, with their turns linked. Call it once every slot is filled. */
+  /** All the others, with their turns linked. Call it once no slot is still reserved. */
   *rest(): Generator<TraceEntry> {
     const previous = this.previousTurns();
     while (this.head < this.slots.length) {
@@ -82,16 +78,16 @@ export class Backlog {
       let [end, bytes] = [this.head, 0];
       for (; end < this.slots.length && bytes < this.memoryBytes / WINDOWS_IN_MEMORY; end++) {
         for (let slot = end, back = 0; slot >= 0 && back <= TURNS_NEEDED; slot = previous[slot] as number, back++) {
-          const stored = this.slots[slot];
-          if (stored === null || window.has(slot)) continue;
+          const stored = this.slots.at(slot);
+          if (stored === CANCELLED || window.has(slot)) continue;
           window.set(slot, this.load(slot));
-          bytes += typeof stored === 'number' ? this.spool.sizeOf(stored) : 0;
+          // Earlier turns count for little, or a long conversation would fill each window with them alone.
+          if (stored !== HELD) bytes += this.spool.sizeOf(stored) / (back === 0 ? 1 : WINDOWS_IN_MEMORY);
         }
       }
       const turns = [...window].filter(([, entry]) => isTurn(entry));
       const linked = linkTurns(turns.map(([, entry]) => entry.trace));
-      for (const [index, [slot, entry]] of turns.entries())
-        window.set(slot, { ...entry, trace: linked[index] as Trace });
+      for (const [at, [slot, entry]] of turns.entries()) window.set(slot, { ...entry, trace: linked[at] as Trace });
       for (; this.head < end; this.head++) {
         const entry = window.get(this.head);
         if (entry) yield entry;
@@ -105,25 +101,31 @@ export class Backlog {
 
   /** For each slot, the slot of the turn before it, or -1. */
   private previousTurns(): Int32Array {
-    const { slot, conversation, start, id } = this.turns;
-    const by = <T>(column: T[], a: number, b: number): number =>
-      (column[a] as T) < (column[b] as T) ? -1 : Number(column[a] !== column[b]);
-    const order = Uint32Array.from(slot.keys()).sort(
-      (a, b) => by(conversation, a, b) || by(start, a, b) || by(id, a, b),
-    );
+    const { slot, conversation, start } = this.turns;
+    // Ids decide only between turns that start together, so only theirs are fetched.
+    const ids = new Map<number, string>();
+    const idOf = (turn: number): string => {
+      if (!ids.has(turn)) ids.set(turn, this.load(slot.at(turn)).trace.id);
+      return ids.get(turn) as string;
+    };
+    const order = new Uint32Array(slot.length)
+      .map((_, turn) => turn)
+      .sort(
+        (a, b) => conversation.at(a) - conversation.at(b) || start.at(a) - start.at(b) || (idOf(a) < idOf(b) ? -1 : 1),
+      );
     const previous = new Int32Array(this.slots.length).fill(-1);
     order.forEach((turn, index) => {
       const before = order[index - 1];
-      if (before === undefined || conversation[before] !== conversation[turn]) return;
-      previous[slot[turn] as number] = slot[before] as number;
+      if (before === undefined || conversation.at(before) !== conversation.at(turn)) return;
+      previous[slot.at(turn)] = slot.at(before);
     });
     return previous;
   }
 
   private load(slot: number): TraceEntry {
-    const stored = this.slots[slot] as TraceEntry | number;
-    if (typeof stored !== 'number') return stored;
-    const entry: TraceEntry = JSON.parse(this.spool.get(stored).toString());
+    const held = this.held.get(slot);
+    if (held) return held.entry;
+    const entry: TraceEntry = JSON.parse(this.spool.get(this.slots.at(slot)).toString());
     entry.trace.tools = entry.trace.steps.filter((step) => step.kind === 'tool');
     return entry;
   }

@@ -1,14 +1,15 @@
 import type { Evidence, LogRecord, Span } from '../evidence.js';
 import { sizeOf } from '../otlp/size.js';
 import type { IdTable } from './id-table.js';
+import { NumberList } from './number-list.js';
 import { Spool } from './spool.js';
 
 interface OpenTrace {
   id: string;
   slot: number;
   bytes: number;
-  /** Numbers in the spool. */
-  spooled?: number[];
+  /** The number in the spool of its latest part, or -1. */
+  spooled: number;
 }
 
 /** Its evidence is missing when there was more than `MAX_TRACE_BYTES`. */
@@ -27,6 +28,8 @@ export class OpenTraces {
   private readonly traces = new Map<string, OpenTrace>();
   private readonly held = new Map<OpenTrace, { evidence: Evidence[]; bytes: number }>();
   private readonly spool = new Spool();
+  /** For each part in the spool, the one before it in its trace, or -1. */
+  private readonly partBefore = new NumberList();
   private readonly dueAt = new Map<number, OpenTrace[]>();
   private lastPlaces?: IdTable;
   private last = { resource: {}, bytes: 0 };
@@ -40,13 +43,13 @@ export class OpenTraces {
   add(item: Span | LogRecord, ownBytes: number): void {
     let trace = this.traces.get(item.traceId);
     if (!trace) {
-      trace = { id: item.traceId, slot: this.reserveSlot(), bytes: 0 };
+      trace = { id: item.traceId, slot: this.reserveSlot(), bytes: 0, spooled: -1 };
       this.traces.set(trace.id, trace);
       this.schedule(trace, 0);
     }
     if (item.resource !== this.last.resource) this.last = { resource: item.resource, bytes: sizeOf(item.resource) };
     // The spool holds a copy of the resource for each span.
-    const bytes = ownBytes + this.last.bytes;
+    const bytes = Math.ceil(ownBytes) + this.last.bytes;
     trace.bytes += bytes;
     if (trace.bytes > MAX_TRACE_BYTES) return;
     const held = this.held.get(trace);
@@ -75,9 +78,8 @@ export class OpenTraces {
   /** Moves all that is held out of memory. */
   spill(): void {
     for (const [trace, { evidence }] of this.held) {
-      const number = this.spool.put(JSON.stringify(evidence));
-      if (trace.spooled) trace.spooled.push(number);
-      else trace.spooled = [number];
+      this.partBefore.add(trace.spooled);
+      trace.spooled = this.spool.put(JSON.stringify(evidence));
     }
     this.held.clear();
     this.heldBytes = 0;
@@ -102,7 +104,10 @@ export class OpenTraces {
     this.heldBytes -= bytes;
     const { id, slot } = trace;
     if (trace.bytes > MAX_TRACE_BYTES) return { id, slot };
-    const spooled = trace.spooled?.flatMap((number): Evidence[] => JSON.parse(this.spool.get(number).toString()));
-    return { id, slot, evidence: spooled ? spooled.concat(evidence) : evidence };
+    const parts = [evidence];
+    for (let part = trace.spooled; part >= 0; part = this.partBefore.at(part)) {
+      parts.push(JSON.parse(this.spool.get(part).toString()));
+    }
+    return { id, slot, evidence: parts.length > 1 ? parts.reverse().flat() : evidence };
   }
 }

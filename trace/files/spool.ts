@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { NumberList } from './number-list.js';
 
 const BUFFER_BYTES = 4 * 2 ** 20;
 
 /** Keeps byte strings out of the heap: in a buffer while they are few, then in a temporary file. */
 export class Spool {
-  private readonly ends: number[] = [];
+  private readonly ends = new NumberList();
   private buffer?: Buffer;
   private buffered = 0;
   private written = 0;
@@ -28,16 +29,16 @@ export class Spool {
     if (mostBytes > BUFFER_BYTES) this.write(typeof data === 'string' ? Buffer.from(data) : data);
     else if (typeof data === 'string') this.buffered += this.buffer.write(data, this.buffered);
     else this.buffered += data.copy(this.buffer, this.buffered);
-    return this.ends.push(this.written + this.buffered) - 1;
+    return this.ends.add(this.written + this.buffered);
   }
 
   sizeOf(index: number): number {
-    return (this.ends[index] as number) - (this.ends[index - 1] ?? 0);
+    return this.ends.at(index) - (index > 0 ? this.ends.at(index - 1) : 0);
   }
 
   get(index: number): Buffer {
-    const start = this.ends[index - 1] ?? 0;
     const bytes = Buffer.allocUnsafe(this.sizeOf(index));
+    const start = this.ends.at(index) - bytes.length;
     if (start >= this.written) this.buffer?.copy(bytes, 0, start - this.written);
     else readSync(this.file as number, bytes, 0, bytes.length, start);
     return bytes;
