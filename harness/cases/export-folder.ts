@@ -53,7 +53,10 @@ export async function exportCases(
     const subjects = [...new Set(trace.tools.flatMap(({ args }) => subjectsOf(args)))].slice(0, MOST_SUBJECTS);
     const others = await options.related(trace, subjects);
     const alike = sourceOf([trace.id, ...ids]);
-    const { yaml, warnings } = exportCase(best, { ...options, verdict, review, others, alike });
+    const { yaml, warnings, reproduces } = exportCase(best, { ...options, verdict, review, others, alike });
+    if (warnings.length === 0 && !(await reproduces())) {
+      warnings.push('The failure turns on a detail that a stand-in replaced: edit the case, or use --keep-personal.');
+    }
     mkdirSync(options.out, { recursive: true });
     writeFileSync(file, yaml);
     files.push({ id, file, count: alike.count, created: true, warnings });

@@ -1,9 +1,8 @@
 import { Document, isMap, isScalar } from 'yaml';
-import type { RuleDefinition, RuleSet } from '../../rules/index.js';
+import { compileRules, grade, type RuleDefinition, type RuleSet } from '../../rules/index.js';
 import {
   createDeidentifier,
   type Finding,
-  type Json,
   type Step,
   type Trace,
   type TraceEntry,
@@ -37,6 +36,8 @@ export interface ExportedCase {
   yaml: string;
   /** What keeps it from reproducing the failure. They head the file too. */
   warnings: string[];
+  /** Whether the trace, with the stand-ins put in, still breaks a rule of the case. */
+  reproduces(): Promise<boolean>;
 }
 
 /** Equal for failures of one kind: one agent breaking the same rules on the same tools. */
@@ -52,8 +53,8 @@ export function exportCase({ trace }: TraceEntry, context: ExportContext): Expor
   const { verdict, review } = context;
   const id = caseIdOf(trace, verdict);
   const faults = faultsOf(verdict);
-  const rules = brokenRules(faults, context.rules);
-  const ruleText = JSON.stringify([rules, context.rules.rules.map(({ definition }) => definition.when)]);
+  const broken = brokenRules(faults, context.rules);
+  const ruleText = JSON.stringify([broken, context.rules.rules.map(({ definition }) => definition.when)]);
   const attributes = Object.entries(trace.attributes).filter(([key]) => ruleText.includes(key));
   const turn = turnOf(trace, faults);
   const laterTurns = turn === trace ? [] : [{ ...trace, id: '' }];
@@ -71,6 +72,13 @@ export function exportCase({ trace }: TraceEntry, context: ExportContext): Expor
   deidentifier.learn([trace.history, trace.steps, trace.attributes, trace.outcome, material]);
   const clean = <T>(value: T): T => (context.keepPersonal ? value : deidentifier.apply(value));
   const { task, history, fixtures, note, findings, system, attributes: read } = clean(material);
+  // A rule that quotes a detail of the trace must quote its stand-in.
+  const said = JSON.stringify([material, trace.steps]);
+  const rules = mapTexts(broken, (text) =>
+    text.replace(/(['"])([^'"]+)\1/g, (all, quote, inner) =>
+      said.includes(inner) ? quote + clean(inner) + quote : all,
+    ),
+  );
 
   const warnings = warningsOf(turn, rules);
   const isAgentsFault = !/rule|contract/.test(review?.decision ?? '');
@@ -84,7 +92,7 @@ export function exportCase({ trace }: TraceEntry, context: ExportContext): Expor
       task,
       fixtures,
       rules,
-      tool_definitions: trace.toolDefinitions && mapTexts(trace.toolDefinitions as unknown as Json, clean),
+      tool_definitions: trace.toolDefinitions && mapTexts(trace.toolDefinitions, clean),
       context: { agent: trace.agent, service: trace.service, attributes: read, system },
       source: {
         ...(context.alike ?? { traces: [trace.id], count: 1 }),
@@ -101,7 +109,15 @@ export function exportCase({ trace }: TraceEntry, context: ExportContext): Expor
   }
   const notice = context.keepPersonal ? [] : ['Personal details and secrets are replaced by stand-ins.'];
   document.commentBefore = [...notice, ...warnings].map((line) => ` ${line}`).join('\n') || null;
-  return { id, yaml: caseYaml(document), warnings };
+  return { id, yaml: caseYaml(document), warnings, reproduces: () => breaks(rules, trace, clean) };
+}
+
+async function breaks(rules: RuleDefinition[], trace: Trace, clean: <T>(value: T) => T): Promise<boolean> {
+  const { steps, history, input, output, system, outcome, attributes } = trace;
+  const cleaned = { ...trace, ...clean({ steps, history, input, output, system, outcome, attributes }) };
+  cleaned.tools = cleaned.steps.filter(({ kind }) => kind === 'tool');
+  const { findings } = await grade(cleaned, compileRules([{ path: 'case', text: JSON.stringify({ rules }) }]));
+  return findings.length > 0;
 }
 
 /** The findings that the case is about: the hard ones, else the first soft one. An outage is no fault of the agent. */
@@ -146,7 +162,7 @@ function pastStep(step: Step): PastStep[] {
 }
 
 /** Text by text, so that a tool's `name` or an `email` parameter is not taken for a person's. */
-function mapTexts(value: Json, change: (text: string) => string): Json {
+function mapTexts<T>(value: T, change: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (key, item) =>
     typeof item === 'string' && key !== 'name' && key !== 'type' ? change(item) : item,
   );

@@ -7,7 +7,7 @@ import { type Job, type JobResult, runSandboxed } from './sandbox.js';
 const NOT_FOUND = 127;
 const SETUP_FAILED = 90;
 // Quote mode keeps the columns by position, so two columns of one name both count.
-const SQL_COMMAND = `command -v sqlite3 >/dev/null || { echo 'sqlite3 is not installed' >&2; exit ${NOT_FOUND}; }
+const SQL_COMMAND = `sqlite3 -version >/dev/null || exit
 sqlite3 -bail data.db <setup.sql >/dev/null || exit ${SETUP_FAILED}
 sqlite3 -bail -safe -quote data.db <answer.sql`;
 
@@ -53,7 +53,10 @@ async function judge(job: Job, problemOf: (result: Finished) => string | undefin
   const result = await runSandboxed(job);
   if (!result.ran) return { unknown: `not run: ${result.reason}` };
   if (result.timedOut) return { problem: `It did not finish within ${job.timeoutMs / 1000} s.` };
-  if (result.exitCode === NOT_FOUND) return { unknown: `the sandbox lacks a program: ${tail(result.stderr)}` };
+  // A program that the check itself names is the machine's to have; one that only the answer names is not.
+  const missing = result.exitCode === NOT_FOUND && /([^\s:]+): (?:command )?not found/.exec(result.stderr)?.[1];
+  if (missing && job.command.includes(missing))
+    return { unknown: `the sandbox lacks a program: ${tail(result.stderr)}` };
   return { problem: problemOf(result) };
 }
 

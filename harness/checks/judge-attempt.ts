@@ -1,4 +1,4 @@
-import { grade } from '../../rules/index.js';
+import { grade, type RuleSet } from '../../rules/index.js';
 import type { Finding, Step, Trace } from '../../trace/index.js';
 import type { Case } from '../cases/case.js';
 import { type Attempt, type Judgement, OUTAGE } from '../types.js';
@@ -7,6 +7,7 @@ import { checkCommand, checkSql } from './execution.js';
 import { askJudge, checkSimilarity, type OracleSettings } from './oracles.js';
 
 const LAYERS = ['outcome', 'process', 'output'];
+const EXECUTION = { severity: 'hard', layer: 'outcome', category: 'reasoning' } as const;
 
 /** What the checks have found so far. */
 interface Results {
@@ -20,41 +21,43 @@ interface Results {
 export async function judgeAttempt(testCase: Case, attempt: Attempt, oracles?: OracleSettings): Promise<Judgement> {
   if (attempt.crosstalk) return { status: 'inconclusive', findings: [], reasons: [attempt.crosstalk] };
   const { grader, rules } = testCase;
-  const lacking = attempt.ending === 'decided' ? [] : attempt.unanswered.map((at) => attempt.trace.steps[at] as Step);
-  const [firstLacking] = lacking;
-  const trace = firstLacking ? cutAfter(attempt.trace, firstLacking) : attempt.trace;
+  const { trace } = attempt;
+  if (attempt.ending !== 'decided' && attempt.unanswered.length > 0) return judgeUpToGap(rules, attempt);
 
   const verdict = await grade(trace, rules);
-  const results: Results = { findings: [...verdict.findings], doubts: [], notes: [] };
-  if (firstLacking) results.doubts.push(`No fixture matches ${firstLacking.tool} at step ${firstLacking.index}.`);
-  else if (attempt.detail) results.findings = [endingFinding(attempt), ...verdict.findings.filter(isOnCall(trace))];
-  else {
-    const hard = new Set(rules.rules.filter(({ severity }) => severity === 'hard').map(({ id }) => id));
-    for (const { rule, reason } of verdict.skipped) if (hard.has(rule)) results.doubts.push(`${rule}: ${reason}`);
-    if (grader.sql) note(results, 'grader-sql', 'hard', await checkSql(grader.sql, trace));
-    if (grader.execute) note(results, 'grader-execute', 'hard', await checkCommand(grader.execute, trace));
-    if (results.doubts.length === 0 && !results.findings.some(({ severity }) => severity === 'hard')) {
-      await consultOracles(testCase, trace, oracles, results);
-    }
+  if (attempt.detail) {
+    const findings = [endingFinding(attempt), ...verdict.findings.filter(isOnCall(trace))];
+    return conclude({ findings, doubts: [], notes: [] });
   }
-
-  const judgement = conclude(results, verdict.status === 'suspect' && verdict.category !== OUTAGE);
-  if (!firstLacking) return judgement;
-  return { ...judgement, missingFixtures: lacking.map(({ tool = '', args }) => ({ tool, args })) };
+  const hard = new Set(rules.rules.filter(({ severity }) => severity === 'hard').map(({ id }) => id));
+  const doubts = verdict.skipped.filter(({ rule }) => hard.has(rule)).map(({ rule, reason }) => `${rule}: ${reason}`);
+  const results: Results = { findings: verdict.findings, doubts, notes: [] };
+  if (grader.sql) note(results, { ...EXECUTION, rule: 'grader-sql' }, await checkSql(grader.sql, trace));
+  if (grader.execute)
+    note(results, { ...EXECUTION, rule: 'grader-execute' }, await checkCommand(grader.execute, trace));
+  if (results.doubts.length === 0 && !results.findings.some(({ severity }) => severity === 'hard')) {
+    await consultOracles(testCase, trace, oracles, results);
+  }
+  return conclude(results, verdict.status === 'suspect' && verdict.category !== OUTAGE);
 }
 
 /** Past a call with no fixture the agent acts on an error that is not real, so only what came before is evidence. */
-function cutAfter(trace: Trace, last: Step): Trace {
-  const steps = trace.steps.slice(0, last.index + 1);
+async function judgeUpToGap(rules: RuleSet, { trace, unanswered }: Attempt): Promise<Judgement> {
+  const lacking = unanswered.map((at) => trace.steps[at] as Step);
+  const { index, tool } = lacking[0] as Step;
+  const steps = trace.steps.slice(0, index + 1);
   const tools = steps.filter(({ kind }) => kind === 'tool');
+  const cut: Trace = { ...trace, steps, tools, output: undefined, outcome: undefined, unfinished: 'running' };
+  // Only later steps are missing, which takes nothing from a rule that looks back.
+  const looksBack = new Set(rules.rules.filter(({ definition }) => definition.preceded_by).map(({ id }) => id));
+  const [whole, open] = await Promise.all([grade(cut, rules), grade({ ...cut, gaps: ['steps', 'output'] }, rules)]);
+  const findings = [
+    ...whole.findings.filter(({ rule }) => looksBack.has(rule)),
+    ...open.findings.filter(({ rule }) => !looksBack.has(rule)),
+  ];
   return {
-    ...trace,
-    steps,
-    tools,
-    output: undefined,
-    outcome: undefined,
-    gaps: ['steps', 'output'],
-    unfinished: 'running',
+    ...conclude({ findings, doubts: [`No fixture matches ${tool} at step ${index}.`], notes: [] }),
+    missingFixtures: lacking.map(({ tool = '', args }) => ({ tool, args })),
   };
 }
 
@@ -67,10 +70,9 @@ function endingFinding({ ending, detail = '' }: Attempt): Finding {
   return { rule: `agent-${ending}`, severity: 'hard', layer: 'outcome', category, message: detail };
 }
 
-function note(results: Results, rule: string, severity: Finding['severity'], { problem, unknown }: CheckResult): void {
-  const layer = /sql|execute/.test(rule) ? 'outcome' : 'output';
-  if (problem) results.findings.push({ rule, severity, layer, category: 'reasoning', message: problem });
-  if (unknown) results.doubts.push(`${rule}: ${unknown}`);
+function note(results: Results, check: Omit<Finding, 'message'>, { problem, unknown }: CheckResult): void {
+  if (problem) results.findings.push({ ...check, message: problem });
+  if (unknown) results.doubts.push(`${check.rule}: ${unknown}`);
 }
 
 /** Beside a hard check an oracle only raises suspicion. Where the case has none, the oracle's word is all there is. */
@@ -80,18 +82,19 @@ async function consultOracles(
   settings: OracleSettings | undefined,
   results: Results,
 ): Promise<void> {
-  const severity = hasOwnChecks ? 'soft' : 'hard';
+  const check = { severity: hasOwnChecks ? 'soft' : 'hard', layer: 'output', category: 'reasoning' } as const;
   const whenOff = hasOwnChecks ? results.notes : results.doubts;
-  if (judge && settings?.judgeModel) note(results, 'grader-judge', severity, await askJudge(judge, trace, settings));
+  if (judge && settings?.judgeModel)
+    note(results, { ...check, rule: 'grader-judge' }, await askJudge(judge, trace, settings));
   else if (judge) whenOff.push('grader.judge is off: give --oracle-url and --judge-model.');
   if (similar_to && settings?.embeddingModel) {
-    note(results, 'grader-similar-to', severity, await checkSimilarity(similar_to, trace, settings));
+    note(results, { ...check, rule: 'grader-similar-to' }, await checkSimilarity(similar_to, trace, settings));
   } else if (similar_to) whenOff.push('grader.similar_to is off: give --oracle-url and --embedding-model.');
 }
 
 /** Unlike a live verdict, doubt outranks suspicion here, since a suspect trial counts as a pass. */
-function conclude({ findings, doubts, notes }: Results, isRisky: boolean): Judgement {
-  findings.sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
+function conclude({ findings, doubts, notes }: Results, isRisky = false): Judgement {
+  findings.sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer) || a.severity.localeCompare(b.severity));
   const own = findings.filter(({ category }) => category !== OUTAGE);
   const failure = own.find(({ severity }) => severity === 'hard');
   const category = (failure ?? own[0] ?? findings[0])?.category;

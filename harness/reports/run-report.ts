@@ -201,7 +201,7 @@ function describeStep(step: Step): [string, string] {
   if (step.kind !== 'tool') return [`${step.kind}: ${step.text ?? ''}`, ''];
   const call = `${step.tool} ${JSON.stringify(step.args) ?? ''}`;
   const result = JSON.stringify(step.result) ?? '';
-  return [call, step.status === 'ok' ? result : `${step.status}: ${step.error ?? result}`];
+  return [call, step.status === 'ok' ? result : [step.status, step.error ?? result].filter(Boolean).join(': ')];
 }
 
 function missingFixtures(trials: Trial[]): Block[] {

@@ -1,9 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Case } from '../cases/case.js';
 import { digest } from '../digest.js';
 import type { Fingerprint, Run } from '../types.js';
 
-const MAX_CODE_BYTES = 2 ** 24;
+const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|php|pl|go|java|lua)$/;
 const PARTS = { prompt: 'prompt', model: 'model', tools: 'tools', code: "agent's code" } as const;
 
 export interface Subject {
@@ -12,11 +12,11 @@ export interface Subject {
   model?: string;
 }
 
-/** What can be known of the agent without running it. Its code is the files that its command names. */
+/** What can be known of the agent without running it. Its code is the scripts that its command names. */
 export function declaredFingerprint({ agent, promptFiles, model }: Subject, cases: readonly Case[]): Fingerprint {
   const code = (agent?.match(/"[^"]*"|'[^']*'|[^\s"']+/g) ?? [])
     .map((word) => word.replace(/^["']|["']$/g, ''))
-    .filter(isSource);
+    .filter((word) => SCRIPT.test(word) && existsSync(word) && statSync(word).isFile());
   const tools = new Set(cases.map(({ tools, toolDefinitions }) => JSON.stringify([tools, toolDefinitions])));
   return {
     prompt: promptFiles && digest(promptFiles.map(textOf)),
@@ -49,16 +49,6 @@ export function fingerprintChanges(baseline: Run, run: Run): string[] {
   const edited = run.cases.filter((one) => inputs.has(one.id) && inputs.get(one.id) !== one.inputs);
   const parts = [...changed.map((part) => PARTS[part]), ...edited.map(({ id }) => `the inputs of ${id}`)];
   return parts.length > 0 ? [`The fingerprint has changed since the baseline: ${parts.join(', ')}.`] : [];
-}
-
-function isSource(word: string): boolean {
-  try {
-    const stats = statSync(word);
-    return stats.isFile() && stats.size <= MAX_CODE_BYTES;
-  } catch {
-    // Most words of a command are no path.
-    return false;
-  }
 }
 
 function textOf(file: string): string {
