@@ -101,6 +101,12 @@ it('gives an email one stand-in in any letter case, and in a link', () => {
   );
 });
 
+it("keeps a user's id in step with the email that it comes from", () => {
+  expect(beside({ user_id: 'jane_doe_12' }, 'jane_doe_12@corp.io is jane_doe_12')).toBe(
+    'anona_anonb_12@example.com is anona_anonb_12',
+  );
+});
+
 it('reads Chinese', () => {
   const record = { 姓名: '张小明', 收货地址: '北京市朝阳区建国路88号', 身份证号: '11010519491231002X' };
   const text = beside(

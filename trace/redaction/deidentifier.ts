@@ -51,6 +51,7 @@ class StandIns implements Deidentifier {
   private readonly wordsOfKeys = new Set<string>();
   private readonly otherNumbers = new Set<string>();
   private readonly emails = new Serials();
+  private readonly domainsByPersonId = new Map<string, Serials>();
   private readonly names = new NameStandIns(this.phrases, this.wordsOfKeys);
   private readonly addresses = new AddressStandIns(this.phrases);
   private readonly numbers = new NumberStandIns(this.phrases);
@@ -88,6 +89,8 @@ class StandIns implements Deidentifier {
       else this.lookAlikes.push([detail, text]);
     }
     if (isPersonId(place)) {
+      const id = value.toLowerCase();
+      if (!this.domainsByPersonId.has(id)) this.domainsByPersonId.set(id, new Serials());
       const words = NAMED_ID.exec(value)?.slice(1) ?? [];
       if (!words.some((word) => NOT_A_NAME.test(word))) this.names.learn(words.join(' '));
     } else if (details.length === 0 && holdsOtherNumbers(place)) this.otherNumbers.add(value);
@@ -106,8 +109,13 @@ class StandIns implements Deidentifier {
   }
 
   private emailFor(email: string): string {
-    const serial = this.emails.of(email.toLowerCase().replace('%40', '@'));
-    return inCaseOf(email, `person${serial}${email.includes('@') ? '@' : '%40'}example.com`);
+    const [, local = '', at = '', domain = ''] = /^(.*)(@|%40)(.*)$/.exec(email.toLowerCase()) ?? [];
+    const domains = this.domainsByPersonId.get(local);
+    if (!domains) return inCaseOf(email, `person${this.emails.of(`${local}@${domain}`)}${at}example.com`);
+    // An agent may take a user's id from their email, so the two must still agree.
+    const id = replaceMatches(local, this.phrases.replacementsIn(local, false), ({ text }) => text);
+    const serial = domains.of(domain);
+    return inCaseOf(email, `${id}${at}${serial > 1 ? `mail${serial}.` : ''}example.com`);
   }
 
   private replace(leaf: Leaf): string {
