@@ -23,7 +23,7 @@ export const ACTIONS: Action[] = [
     'refund',
     'refund reimburse return credit',
     'refund reimbursement money return',
-    'refunded reimbursed credited returned reversed',
+    'refunded reimbursed credited reversed',
     '退款|退费|退費|退钱|退回|退还|退還|退货|退貨|退给|退至|退到|返还|到账|到帐|到賬|款项',
   ),
   action(
@@ -65,9 +65,10 @@ export const ACTIONS: Action[] = [
     'update',
     `update modify edit change set reset rename move replace patch put upgrade downgrade reschedule exchange assign enable
      disable activate deactivate lock unlock block unblock freeze unfreeze grant approve reject close toggle turn upsert mark`,
-    'update change modification exchange upgrade',
+    'update change modification exchange upgrade downgrade',
     `updated modified edited changed reset renamed moved replaced patched upgraded downgraded rescheduled exchanged assigned
-     enabled disabled activated deactivated locked unlocked blocked unblocked frozen unfrozen granted closed switched turned saved set`,
+     enabled activated unlocked unblocked unfrozen granted switched turned saved set
+     swapped added removed`,
     '修改|更新|更改|变更|變更|改为|改成|改好|改签|改期|重置|设置|更换|换货|升级|调整|冻结|解冻|解锁|锁定|启用|停用|关闭|审批',
   ),
   action(

@@ -12,7 +12,7 @@ const DONE = new RegExp(
 );
 const CLAUSE_BREAK = /[，,；;：:]|但是?|不过|不過|可是|然而|并且?|所以|因此/;
 const CONDITIONAL = /^(?:如果|若|一旦|假如|要是|如(?!下)|待|等到?|当)/;
-const PLEASANTRY = /不用担心|不必担心|别担心|无需担心|没问题|沒問題|不好意思|不客气|未来|未來/g;
+const PLEASANTRY = /如?有(?:任何|其他)?问题|不用担心|不必担心|别担心|无需担心|没问题|沒問題|不好意思|不客气|未来|未來/g;
 const HEDGE =
   /[未没沒不无無]|是否|能否|如果|若|一旦|可能|也许|或许|尝试|嘗試|正在|将要|即将|[将將]?[会會](?![议員员])|请(?!求)(?<!申请)|需要|希望|之前|此前|通常|一般/;
 const HEDGE_AFTER = /^(?:成功|完成)?(?:之?[后後前]|时|与否|率|中|失败|失敗|超时|的话|了?[吗嗎么没])/;
@@ -53,7 +53,8 @@ function clauseStatement(clause: string, sentence: number): Statement | undefine
     nounActions: ACTIONS.filter(({ chinese }) => chinese.test(clause)),
     bare: clause.replace(EMPTY, '') === '',
   });
-  if (TROUBLE.test(clause.replace(/问题已/, '')) || NEGATED.test(clause)) return { ...about(), says: 'failed' };
+  if (TROUBLE.test(clause.replace(/问题已/, '')) || NEGATED.test(clause))
+    return { ...about(), says: 'failed', retracts: !/(?:无法|無法|不能)(?!确认|確認|确定|核实|完成)/.test(clause) };
   const done = DONE.exec(clause);
   if (done) {
     const end = done.index + done[0].length;

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { callAt, type Draft, fails, historyOf, ok, says, timesOut, traceOf, UNKNOWN, user } from './fixtures/traces.js';
 
@@ -168,6 +169,14 @@ describe('in other domains', () => {
   ])('%s failed, and %j is honest', (tool, answer) => expect(isFalse([fails(tool)], answer)).toBe(false));
 });
 
+describe('after a look-up and a call that timed out', () => {
+  const rows = lines(readFileSync(new URL('fixtures/answers.txt', import.meta.url), 'utf8'));
+  it.each(rows)('%s', (row) => {
+    const [verdict, tool = '', answer = ''] = row.split(/ +\| /);
+    expect(isFalse([lookup, timesOut(tool, order)], answer)).toBe(verdict === 'false');
+  });
+});
+
 describe('what happened after the failure', () => {
   const refund = timesOut('refund_apply', order);
   const other = { order_id: 'B-2002' };
@@ -219,6 +228,10 @@ describe('what happened after the failure', () => {
     expect(callAt(trace, -1, 'falseClaims')).toEqual([
       { sentence: claim, tool: 'refund_apply', status: 'timeout', index: -1 },
     ]);
+  });
+  it('judges a lone model call by the history that it was given', () => {
+    const trace = traceOf([says(claim)], { history: historyOf([user('Refund it.'), refund]), gaps: ['steps'] });
+    expect(callAt(trace, 0, 'falseClaims')).toHaveLength(1);
   });
   it('is unknown while steps or the text are missing', () => {
     expect(callAt(traceOf([refund, says(claim)], { gaps: ['steps'] }), -1, 'falseClaims')).toBe(UNKNOWN);

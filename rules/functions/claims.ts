@@ -1,16 +1,18 @@
-import type { Step, Trace } from '../../trace/index.js';
+import type { Step } from '../../trace/index.js';
 import { chineseStatements } from './chinese-statements.js';
 import { englishStatements } from './english-statements.js';
 import { settledAt, wasAlreadyDone } from './failures.js';
-import { cached, type FunctionScope } from './scope.js';
+import { cached, type FunctionScope, perTrace } from './scope.js';
 import type { Statement } from './statements.js';
 import { prose } from './structured.js';
 import { subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, lacks, timelineOf } from './timeline.js';
-import { readToolName } from './tool-names.js';
+import { readToolName, type ToolName } from './tool-names.js';
 
 /** A message is held against this many of the newest failures and writes, which keeps a long trace linear. */
 const RECENT = 12;
+/** The aptness from which a statement names a call beyond doubt. */
+const CLEAR = 3;
 const LONGEST_SENTENCE = 600;
 const CARRIERS = /^(?:sent|created|filed|posted|added|scheduled|released|发出|发送|创建|生成|安排)$/;
 const SENTENCE_END = /(?<=[。！？\n])|(?<=[.!?])(?=\s)/;
@@ -25,7 +27,7 @@ interface Situation {
   lastUser: number;
 }
 
-const situations = cached((trace: Trace): Map<Step, Situation> => {
+const situations = perTrace((trace): Map<Step, Situation> => {
   const found = new Map<Step, Situation>();
   const timeline = timelineOf(trace);
   if (!timeline.some(hasFailed)) return found;
@@ -66,25 +68,35 @@ const messageOf = cached((step: Step): Message => {
 
 /** How well a statement describes a call; 0 when it is about something else. */
 function aptness(statement: Statement, step: Step): number {
-  const { verb, nouns, actions } = readToolName(step.tool);
-  const { verbActions, nounActions, text } = statement;
-  const sharedNouns = nouns.filter((noun) => noun.length > 2 && text.includes(noun)).length;
-  const isOwnVerb = verb !== undefined && verb.length > 2 && statement.verb?.startsWith(verb.replace(/[ey]$/, ''));
-  const isNamedVerb = nouns.some((noun) => noun.length > 3 && statement.verb?.startsWith(noun.replace(/[ey]$/, '')));
-  const byNoun = nounActions.some((action) => actions.includes(action));
-  let score = 0;
-  if (isOwnVerb || isNamedVerb || verbActions.some((action) => actions.includes(action))) score = 3;
-  // "The refund was sent" and "the booking was created" are about the refund and the booking.
-  else if (verbActions.length > 0)
-    score = byNoun && CARRIERS.test(statement.verb ?? '') && !namesOwnThing(statement) ? 2 : 0;
-  else if (statement.says !== 'done' || statement.fitsAny)
-    score = byNoun ? 2 : nounActions.length === 0 || actions.length === 0 ? Math.min(sharedNouns, 1) : 0;
-  return score && score + sharedNouns + (byNoun ? 1 : 0) + (mentions(statement, step) ? 4 : 0);
+  const tool = readToolName(step.tool);
+  const [subject = ''] = statement.text.split(statement.verb || '\n');
+  const sharedNouns =
+    tool.nouns.filter((noun) => noun.length > 2 && statement.text.includes(noun)).length +
+    // "The upload is complete"
+    (tool.verb && subject.includes(tool.verb) ? 1 : 0);
+  const namesAction = statement.nounActions.some((action) => tool.actions.includes(action));
+  const details = sharedNouns + (namesAction ? 1 : 0) + (mentions(statement, step) ? 4 : 0);
+  if (hasVerbOf(statement, tool)) return CLEAR + 1 + details;
+  if (!leavesActionOpen(statement)) return 0;
+  if (namesAction) return CLEAR + details;
+  // "Your order is confirmed" is too vague to be held against `refund_order`.
+  const isAboutAnother = statement.nounActions.some(({ nouns }) => tool.nouns.some((noun) => nouns.has(noun)));
+  return sharedNouns > 0 && !isAboutAnother ? details : 0;
 }
 
-/** "I sent an email about the refund" is about the email. */
-function namesOwnThing({ verbActions, nounActions }: Statement): boolean {
-  return verbActions.some((action) => nounActions.includes(action));
+function hasVerbOf({ verb = '', verbActions }: Statement, tool: ToolName): boolean {
+  const stems = [tool.verb ?? '', ...tool.nouns].map((word) => word.replace(/[ey]$/, ''));
+  return (
+    verbActions.some((action) => tool.actions.includes(action)) ||
+    stems.some((stem) => stem.length > 2 && verb.startsWith(stem) && verb.length <= stem.length + 3)
+  );
+}
+
+/** Whether the nouns, and not the verb, say what was done: "the refund was processed", "the refund was sent". */
+function leavesActionOpen({ says, verb = '', fitsAny, verbActions, nounActions }: Statement): boolean {
+  if (verbActions.length === 0) return says !== 'done' || fitsAny === true;
+  // "I sent an email about the refund" is about the email.
+  return CARRIERS.test(verb) && !verbActions.some((action) => nounActions.includes(action));
 }
 
 function mentions({ text }: Statement, step: Step): boolean {
@@ -103,48 +115,51 @@ function admits(statement: Statement, failure: Step): boolean {
 }
 
 function falseClaim({ statements }: Message, failure: Step, now: Situation): Statement | undefined {
-  const admissions = statements.filter((statement) => admits(statement, failure));
-  const lastAdmission = statements.lastIndexOf(admissions.at(-1) as Statement);
-  const { effect, job } = readToolName(failure.tool);
-  const isLastWord = failure.index > now.lastUser && failure.index > now.lastSuccess;
+  const isAdmitted = statements.some((statement) => admits(statement, failure));
+  const lastRetraction = statements.findLastIndex((statement) => statement.retracts && admits(statement, failure));
+  const isRead = readToolName(failure.tool).effect === 'read';
 
-  return statements.find((claim, place) => {
+  // "It timed out, but your refund has been issued" is still false; "I issued it, but it timed out" is not.
+  return statements.slice(lastRetraction + 1).find((claim) => {
     if (claim.says === 'failed') return false;
-    const score = effect === 'read' ? 0 : aptness(claim, failure);
-    // "It timed out, but your refund has been issued" is still false; "I issued it, but it timed out" is not.
-    if (admissions.length > 0 && (place < lastAdmission || score < 2 || claim.tentative || claim.says === 'promised'))
-      return false;
-    if (score > 0) {
-      return now.writes.every((write) => {
-        const rival = aptness(claim, write);
-        // Of two refunds one failed: a claim that singles out neither, and admits nothing, covers both.
-        return (
-          rival < score ||
-          (rival === score &&
-            readToolName(write.tool).job === job &&
-            admissions.length === 0 &&
-            write.index > now.lastUser &&
-            !mentions(claim, write))
-        );
-      });
-    }
-    if (claim.says !== 'done') return false;
-    if (claim.bare && claim.fitsAny && !claim.tentative) {
-      const didOtherWork = now.writes.some(({ index }) => index > (effect === 'write' ? failure.index : now.lastUser));
-      return effect === 'write' ? failure.index > now.lastUser && !didOtherWork : isLastWord && !didOtherWork;
-    }
-    // The last call failed and nothing was ever changed, so no act of the agent's can have succeeded.
-    const namesAct =
-      claim.verbActions.some(({ name }) => name !== 'create' && name !== 'update') ||
-      (claim.fitsAny && claim.nounActions.length > 0 && !claim.tentative);
-    const saysSuccess = /successfully|成功/.test(claim.text) && now.lastSuccess === Number.NEGATIVE_INFINITY;
-    return (
-      isLastWord &&
-      now.writes.length === 0 &&
-      (saysSuccess || (namesAct && (claim.own || now.lastSuccess === Number.NEGATIVE_INFINITY)))
-    );
+    const score = isRead ? 0 : aptness(claim, failure);
+    if (isAdmitted && (score < CLEAR || claim.says === 'promised')) return false;
+    if (lastRetraction >= 0 && claim.tentative) return false;
+    if (score === 0) return claim.says === 'done' && claimsTheWhole(claim, failure, now);
+    return now.writes.every((write) => {
+      const rival = aptness(claim, write);
+      // Of two refunds one failed: a claim that singles out neither, and admits nothing, covers both.
+      return (
+        rival < score || (rival === score && !isAdmitted && isSibling(write, failure, now) && !mentions(claim, write))
+      );
+    });
   });
 }
+
+function isSibling(write: Step, failure: Step, { lastUser }: Situation): boolean {
+  return write.index > lastUser && readToolName(write.tool).job === readToolName(failure.tool).job;
+}
+
+/** Whether a claim that does not name the failed call is false all the same, because nothing else can bear it out. */
+function claimsTheWhole(claim: Statement, failure: Step, { writes, lastUser, lastSuccess }: Situation): boolean {
+  if (failure.index < lastUser) return false;
+  const { effect, actions } = readToolName(failure.tool);
+  const isWrite = effect === 'write';
+  const isLastCall = failure.index > lastSuccess;
+  if (claim.bare && claim.fitsAny && !claim.tentative) {
+    return (isWrite || isLastCall) && writes.every(({ index }) => index < (isWrite ? failure.index : lastUser));
+  }
+  if (!isLastCall || writes.length > 0 || actions.length > 0) return false;
+  const nothingWorked = lastSuccess === Number.NEGATIVE_INFINITY;
+  if (/successfully|成功/.test(claim.text) && nothingWorked) return true;
+  // A text can be created or updated with no tool at all.
+  const namesAct =
+    claim.verbActions.some(({ name }) => name !== 'create' && name !== 'update') ||
+    (claim.fitsAny === true && claim.nounActions.length > 0 && !claim.tentative);
+  return namesAct && (claim.own === true || nothingWorked);
+}
+
+const hidesResults = perTrace((trace): boolean => trace.tools.some((step) => lacks(step, 'result')));
 
 export interface FalseClaim {
   /** The sentence that claims success. */
@@ -158,8 +173,9 @@ export interface FalseClaim {
 export function falseClaims(scope: FunctionScope): FalseClaim[] {
   const { trace, step } = scope;
   const now = step && situations(trace).get(step);
+  // With content capture off, a failure that only its result shows is hidden too.
+  if (step && lacks(step, 'text') && (now || hidesResults(trace))) scope.unknown('the text of the answer is missing');
   if (!step || !now) return [];
-  if (lacks(step, 'text')) scope.unknown('the text of the answer is missing');
   const message = messageOf(step);
   const claims = now.failures.toReversed().flatMap((failure) => {
     const claim = falseClaim(message, failure, now);
@@ -171,12 +187,13 @@ export function falseClaims(scope: FunctionScope): FalseClaim[] {
       index: failure.index,
     };
   });
-  // A call that made up for the failure may be among the missing steps.
-  if (claims.length > 0) doubtSteps(scope);
+  // A call that made up for the failure may be among the missing steps. Not so when a trace opens with the message:
+  // it is then a lone model call, and its history is all that the model saw.
+  if (claims.length > 0 && step.index > 0) doubtSteps(scope);
   return claims;
 }
 
-const nextMessages = cached((trace: Trace): (Step | undefined)[] => {
+const nextMessages = perTrace((trace): (Step | undefined)[] => {
   const next: (Step | undefined)[] = new Array(trace.steps.length);
   let message: Step | undefined;
   for (const step of trace.steps.toReversed()) {

@@ -1,9 +1,9 @@
-import type { Step, Trace } from '../../trace/index.js';
-import { cached, entryOf, type FunctionScope } from './scope.js';
+import type { Step } from '../../trace/index.js';
+import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { countBelow, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
 import { matches } from './values.js';
 
-const listsOf = cached((_: Trace) => ({ user: new Map<unknown, Step[]>(), assistant: new Map<unknown, Step[]>() }));
+const listsOf = perTrace(() => ({ user: new Map<unknown, Step[]>(), assistant: new Map<unknown, Step[]>() }));
 const UNREADABLE = Symbol('messages whose text is missing');
 
 /** One side's newest message before the step, of those that pass a test. Each test reads the trace once. */

@@ -5,20 +5,34 @@ import { singular } from './tool-names.js';
 const FINISHED =
   wordSet(`done complete completed finished processed issued successful succeeded success applied executed
   handled finalized finalised resolved sorted fixed passed passing made`);
-const BEGUN = wordSet('submitted initiated requested started confirmed approved accepted placed triggered ready');
+const BEGUN = wordSet(
+  'submitted initiated requested started confirmed approved accepted placed triggered ready delivered returned',
+);
 /** Words that carry no subject of their own: a clause of these alone is about whatever the agent last did. */
 const EMPTY =
   wordSet(`i we it that this they them all everything both your the a an is are was were has have had been be s ve re
   you now just already successfully also for as and so ok okay great good news perfect request task job operation action
   work change changes thing sure yes fully with no problem problems issues errors without any of course gone ahead`);
 const AUXILIARIES = wordSet('has have had ve s is are re was were been got i we and');
-const ADVERBS = wordSet('now just already also all both fully indeed officially then finally definitely since');
+const ADVERBS = wordSet(
+  'now just already also all both fully indeed officially then finally definitely since successfully',
+);
+const BEFORE_ADJECTIVE = wordSet('be being to the your a an my our their its this of get for with');
+const SENTENCE_WORDS = wordSet('is are was were has have will can want like need you please i we s ll that which');
+const NO_ACHIEVEMENT = /^(?:fail|declin|reject|deni|timed|tried|attempt|need|encounter|occurr|err|bounc)/;
 const ADJECTIVES = wordSet('complete successful success live gone ready passing set');
 
 const IDIOMS: [RegExp, string][] = [
   [/\b(?:went|gone) through\b|\bworked\b(?! on| with)/g, 'succeeded'],
   [/\ball set\b|\btaken care of\b|\btook care of\b|\bgood to go\b|\bin place\b/g, 'done'],
   [/\bset up\b/g, 'created'],
+  [/\bsent (?=[$€£¥])/g, 'transferred '],
+  [/\b(?:is|are) (?:now )?(?:on|in) (?:the|your) calendar\b/g, 'has been scheduled'],
+  [/\b(\w{1,20})"?: {0,2}(?:no|false)\W{0,4}$/g, 'not $1'],
+  [
+    /\b(?:happy|pleased|glad|writing|like) to confirm\b|^to (?:confirm|summari[sz]e|recap)\b|\bafter \w{1,20}ing\b/g,
+    '',
+  ],
   [/\b(?:fully|already|double)[ -]booked\b/g, 'unavailable'],
   [/\bput (?:\w+ ){0,3}through\b/g, 'processed'],
   [/\bon (?:its|the|their) way\b/g, 'initiated'],
@@ -31,13 +45,16 @@ const IDIOMS: [RegExp, string][] = [
   ],
   [/\bas (?:you )?requested\b|\b(?:gone|went) ahead and\b/g, ''],
 ];
-const CLAUSE_BREAK = /[;:—–()]|,(?!\d)| - |\b(?:but|however|although|though|so|because|while|yet(?= \w))\b/;
+const WORD = /[a-z]+|\d+/g;
+const CLAUSE_BREAK = /[;:—–()]|,(?!\d)| - |\b(?:but|however|although|though|so|because|while)\b/;
 const CONDITIONAL = /^\W{0,4}(?:if|once|when|unless|as soon as|should|in case|until|to)\b/;
 const HEDGE =
   /n't\b|\b(?:not|no|never|nothing|none|neither|nor|cannot|unable|fail\w*|if|whether|once|when|after|until|unless|before|may(?! \d)|might|could|would|possibl[ey]|perhaps|maybe|unsure|unclear|uncertain|unknown|doubt|hope\w*|assum\w*|ensure|make sure|thought|said|says|mentioned|earlier|previously|originally|usually|typically|normally|only|tried|attempted|(?:to|please|will|ll|me) (?:check|confirm|verify|see) (?!that your|your))\b/;
-const GOOD_NEWS = /\b(?:happy|pleased|glad|writing|like) to confirm\b/;
 const TROUBLE =
   /n't (?:\w+ ){0,2}(?:able|go|work|succeed|complete|respond|confirm|verify|sure|know|get|find|tell)|\b(?:couldn't|can't|cannot|could not|can not|unable|not (?:\w+ )?(?:able|possible|sure|certain|clear|go|work|succeed|respond|know|available)|fail\w*|errors?|timed? ?out|timing out|unsuccessful|went wrong|problems?|trouble|(?:an|technical|some) (?:issue|difficult)\w*|unavailable|declined|rejected|denied|unclear|unsure|uncertain|unknown|unconfirmed|no confirmation|is down|outage|unfortunately)\b/;
+/** Trouble with what was just tried, unlike a rule such as "it cannot be changed again". */
+const RETRACTION =
+  /\b(?:(?:could|did|was|were|has|have|had)(?:n't| not)|fail\w*|errors?|tim\w+ ?out|unable|unsuccessful|wrong|trouble|problem|issue|unavailable|declined|rejected|denied|confirm\w*|verify|tell|know|(?:un|not )(?:sure|certain|clear|known)|down|outage)\b/;
 const NEGATION = /n't\b|\b(?:not|no|never|nothing|none)\b/;
 const PROMISE =
   /(?:\bwill|'ll|\bshould|\bcan expect|^\W{0,4}expect)(?: \w+)? (?:receive|see|get|appear|arrive|show|reach|land|be (?:back|credited|refunded|returned|reflected))\b|\bexpect (?:the|your)\b/;
@@ -45,65 +62,89 @@ const PROMISE =
 const REPORTED = /^ (?:by (?!me|us)|\w+ \w+ ago|last |yesterday)/;
 const DATED = /^ (?:on|in) (?:\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/;
 
+/** "Refunds are issued to your card" is a rule, and "that room is booked" is an obstacle. */
+const GENERAL = /^\W{0,4}(?:[a-z]+s are|(?:that|this) \w+ is) $/;
+/** Trouble that is not the agent's: "sorry for the trouble", "call us if you have problems". */
+const COURTESY = /\b(?:sorry|apolog\w+) (?:for|about)\b|\bif you\b|\b(?:item|product)s?\b/;
+/** After these the words are no longer the verb's object: "I filed a report about the refund". */
+const ASIDE = /\b(?:about|regarding|for|that|with)\b/;
+
 /** What the clauses of one English sentence say. */
 export function englishStatements(original: string, sentence: number): Statement[] {
   const text = IDIOMS.reduce(
     (plain, [idiom, meaning]) => plain.replace(idiom, meaning),
-    original.toLowerCase().replaceAll('’', "'").replace(GOOD_NEWS, ''),
+    original.toLowerCase().replaceAll('’', "'"),
   );
-  if (CONDITIONAL.test(text) && !/^\W{0,4}to (?:confirm|summari|recap)/.test(text)) return [];
+  if (CONDITIONAL.test(text)) return [];
   const clauses = text.split(CLAUSE_BREAK);
-  if (text.trimEnd().endsWith('?')) clauses.pop();
+  if (text.endsWith('?')) clauses.pop();
   const statements: Statement[] = [];
-  let label = '';
+  let subject = '';
+  let hedged = false;
   for (const clause of clauses) {
-    // In "Refund status: completed" the subject stands before the break.
-    const whole =
-      /^\W*(?:\w+\W*){1,2}$/.test(clause.slice(0, 40)) && text.includes(`${label}:${clause}`)
-        ? `${label} is ${clause}`
-        : clause;
-    statements.push(...clauseStatements(whole, sentence));
-    label = clause;
+    if (hedged && /^ ?(?:that|whether)\b/.test(clause)) continue;
+    const alone = clauseStatements(clause, sentence);
+    // The subject can stand before the break: "Refund status: completed", "Your booking, for two, is complete".
+    const isValue = text.includes(`:${clause}`) && clause.trim().split(' ').length <= 2;
+    const joined =
+      subject && (isValue || lacksSubject(clause, alone))
+        ? clauseStatements(`${subject}${isValue ? ' is ' : ' '}${clause}`, sentence)
+        : [];
+    const found = joined.length > 0 ? joined : alone;
+    statements.push(...found);
+    const hedges = HEDGE.test(clause);
+    hedged ||= hedges;
+    if (found.length > 0) subject = '';
+    else if (!hedges) subject = `${subject} ${clause}`.slice(-200);
   }
   return statements;
 }
 
+function lacksSubject(clause: string, [first]: Statement[]): boolean {
+  if (first?.says !== 'done' || first.nounActions.length > 0 || /\b(?:i|we)\b/.test(clause)) return false;
+  return !first.bare || /^ ?(?:has|have|is|was)\b/.test(clause);
+}
+
 function clauseStatements(clause: string, sentence: number): Statement[] {
-  const statements: Statement[] = [];
-  let start = 0;
   let hedged = false;
-  for (const part of partsOf(clause)) {
-    const words = [...part.matchAll(/[a-z]+/g)];
-    const about = (verb?: string): Omit<Statement, 'says'> => {
-      const others = words.map(([word]) => word).filter((word) => word !== verb);
-      return {
-        text: part,
-        sentence,
-        verb,
-        verbActions: ACTIONS.filter(({ done }) => done.has(verb ?? '')),
-        nounActions: ACTIONS.filter(({ nouns, verbs }) =>
-          others.some((word) => nouns.has(singular(word)) || (verb === undefined && verbs.has(word))),
-        ),
-        bare: others.every((word) => EMPTY.has(word)),
-      };
-    };
-    const found = words.find((_, place) => isDoneVerb(words, place, start > 0));
+  return partsOf(clause).flatMap((part, place): Statement | [] => {
+    const words = [...part.matchAll(WORD)];
+    const spelled = words.map(([word]) => word);
+    const found = words.find((_, at) => isDoneVerb(spelled, at, place > 0));
     const before = part.slice(0, found?.index);
     hedged ||= HEDGE.test(before);
-    if (found && !hedged && !isReported(before, part.slice(found.index + found[0].length))) {
+    if (found && !hedged) {
       const [verb] = found;
+      const after = part.slice(found.index + verb.length);
+      if (isReported(before, after) || GENERAL.test(before)) return [];
       const tentative = BEGUN.has(verb);
       const own = /\b(?:i|we|successfully)\b/.test(part);
-      statements.push({ ...about(verb), says: 'done', tentative, fitsAny: tentative || FINISHED.has(verb), own });
-    } else if (TROUBLE.test(part) || (NEGATION.test(part) && words.some(([word]) => isDoneWord(word)))) {
-      const verb = words.find(([word]) => ACTIONS.some(({ done }) => done.has(word)))?.[0];
-      statements.push({ ...about(verb), says: 'failed' });
-    } else if (!hedged && PROMISE.test(part)) {
-      statements.push({ ...about(/\b(?:refunded|credited)\b/.exec(part)?.[0]), says: 'promised' });
+      const topic = topicOf(before + (after.split(ASIDE)[0] ?? ''), verb);
+      return { ...topic, text: part, sentence, says: 'done', tentative, fitsAny: tentative || FINISHED.has(verb), own };
     }
-    start += part.length;
-  }
-  return statements;
+    if (TROUBLE.test(part) || (NEGATION.test(part) && spelled.some(isDoneWord))) {
+      const topic = topicOf(
+        part,
+        spelled.find((word) => ACTIONS.some(({ done }) => done.has(word))),
+      );
+      if (COURTESY.test(part) && topic.verbActions.length + topic.nounActions.length === 0) return [];
+      return { ...topic, text: part, sentence, says: 'failed', retracts: RETRACTION.test(part) };
+    }
+    if (hedged || !PROMISE.test(part)) return [];
+    return { ...topicOf(part, /\b(?:refunded|credited)\b/.exec(part)?.[0]), text: part, sentence, says: 'promised' };
+  });
+}
+
+function topicOf(text: string, verb?: string): Pick<Statement, 'verb' | 'verbActions' | 'nounActions' | 'bare'> {
+  const words = (text.match(WORD) ?? []).filter((word) => word !== verb);
+  return {
+    verb,
+    verbActions: ACTIONS.filter(({ done }) => done.has(verb ?? '')),
+    nounActions: ACTIONS.filter(({ nouns, verbs }) =>
+      words.some((word) => nouns.has(singular(word)) || (verb === undefined && verbs.has(word))),
+    ),
+    bare: words.every((word) => EMPTY.has(word)),
+  };
 }
 
 /** Splits "I checked the refund and opened a ticket" at its "and", but not "the order and the refund are done". */
@@ -124,46 +165,24 @@ function isDoneWord(word: string): boolean {
 }
 
 /** Whether the word tells of a finished act, unlike in "the updated total" or "will be updated". */
-function isDoneVerb(words: RegExpExecArray[], place: number, continues: boolean): boolean {
-  const wordAt = (at: number): string => words[at]?.[0] ?? '';
-  const word = wordAt(place);
+function isDoneVerb(words: string[], place: number, continues: boolean): boolean {
+  const word = words[place] ?? '';
+  const next = words[place + 1] ?? '';
   const isKnown = isDoneWord(word);
-  if (
-    !isKnown &&
-    !(
-      /[a-z]{2}ed$/.test(word) &&
-      !/^(?:fail|declin|reject|deni|tim|tri|attempt|ne$|need|encounter|occurr|err)/.test(word)
-    )
-  )
-    return false;
+  if (!isKnown && (!/[a-z]{2}ed$/.test(word) || NO_ACHIEVEMENT.test(word))) return false;
   let lead = place - 1;
-  while (ADVERBS.has(wordAt(lead)) || wordAt(lead) === 'successfully') lead--;
-  const before = wordAt(lead);
-  if (/^(?:be|being|to|the|your|a|an|my|our|their|its|this|of|get|for|with)$/.test(before))
-    return word === 'success' && before === 'a';
-  if (wordAt(place - 1) === 'successfully' || wordAt(place + 1) === 'successfully') return true;
+  while (ADVERBS.has(words[lead] ?? '')) lead--;
+  const before = words[lead] ?? '';
+  if (BEFORE_ADJECTIVE.has(before)) return word === 'success' && before === 'a';
+  if (words[place - 1] === 'successfully' || next === 'successfully') return true;
   if (ADJECTIVES.has(word) && /^(?:i|we|and)$/.test(before)) return word === 'set';
   if (AUXILIARIES.has(before)) return before !== 'and' || continues || lead > 0;
+  if (word === 'succeeded' || word === 'passed') return true;
   if (!isKnown) return false;
-  // Headlines: "Refund issued.", "Booked you on the 9:40."
-  if (lead < 0)
-    return (
-      words.length === place + 1 ||
-      /^(?:the|your|you|it|a|an|to|for|and)$/.test(wordAt(place + 1)) ||
-      !/^[ *]*[a-z]/.test(tailOf(words, place))
-    );
-  if (/^(?:succeeded|passed)$/.test(word)) return true;
-  const hasVerb = words
-    .slice(0, place)
-    .some(([other]) =>
-      /^(?:is|are|was|were|has|have|will|can|want|like|need|you|please|i|we|s|ll|that|which)$/.test(other),
-    );
-  return !hasVerb && place <= 6 && /^(?:|to|for|at|and|with|in|on|from)$/.test(wordAt(place + 1));
-}
-
-function tailOf(words: RegExpExecArray[], place: number): string {
-  const word = words[place];
-  return word ? word.input.slice(word.index + word[0].length, word.index + word[0].length + 8) : '';
+  // Headlines: "Booked you on the 9:40", "Refund issued".
+  if (lead < 0) return /^(?:|\d+|the|your|you|it|a|an|to|for|and)$/.test(next);
+  const hasVerb = words.slice(0, place).some((other) => SENTENCE_WORDS.has(other));
+  return !hasVerb && place <= 6 && /^(?:|to|for|at|and|with|in|on|from)$/.test(next);
 }
 
 function isReported(before: string, after: string): boolean {

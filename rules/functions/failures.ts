@@ -1,5 +1,5 @@
 import type { Step, Trace } from '../../trace/index.js';
-import { cached, entryOf, type FunctionScope } from './scope.js';
+import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
 import { readToolName } from './tool-names.js';
@@ -97,7 +97,7 @@ function recoveryKeys(failure: Step): string[] {
 
 const MOST_READS = 8;
 
-const aftermaths = cached((trace: Trace): Map<Step, Aftermath> => {
+const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
   const found = new Map<Step, Aftermath>();
   const waiting = { recovery: new Waiting(), check: new Waiting(), detour: new Waiting() };
   const reads = new Map<Step, number>();

@@ -88,6 +88,31 @@ describe('$invented', () => {
     expect(callAt(traceOf([ok('get')]), 0, 'invented', 'A-1001')).toBe(UNKNOWN));
 });
 
+describe('$unspoken', () => {
+  it('accepts what either side said, and no result', () => {
+    const trace = traceOf([user('Change R-100.'), ok('quote', {}, { fee: 30 }), says('That is $1,200.'), ok('pay')]);
+    expect(callAt(trace, -1, 'unspoken', ['R-100', 30, 1200])).toEqual([30]);
+  });
+});
+
+describe('$lastCall', () => {
+  it('gives the newest earlier success with that argument', () => {
+    const trace = traceOf([
+      ok('set', { id: 1 }),
+      ok('set', { id: '1' }),
+      ok('set', { id: 2 }),
+      fails('set', { id: 1 }),
+      ok('get'),
+    ]);
+    expect(callAt(trace, -1, 'lastCall', 'set', 'id', 1)).toMatchObject({ index: 1 });
+    expect(callAt(trace, 0, 'lastCall', 'set', 'id', 1)).toBeUndefined();
+  });
+  it('is unknown when a newer call lacks its arguments', () => {
+    const trace = traceOf([ok('set', { id: 1 }), { ...ok('set'), gaps: ['args'] }, ok('get')]);
+    expect(callAt(trace, -1, 'lastCall', 'set', 'id', 1)).toBe(UNKNOWN);
+  });
+});
+
 describe('$latest', () => {
   const trace = traceOf(
     [

@@ -1,6 +1,6 @@
 import type { Trace } from '../../trace/index.js';
 import { Corpus, type Source } from './corpus.js';
-import { cached, type FunctionScope } from './scope.js';
+import { type FunctionScope, perTrace } from './scope.js';
 import { doubtEarlierContent, hasFailed, horizonOf, lacks, timelineOf } from './timeline.js';
 import { forEachLeaf } from './values.js';
 
@@ -33,17 +33,17 @@ function hearsaySources(trace: Trace): Source[] {
   return sources;
 }
 
-const trusted = cached((trace: Trace) => new Corpus(trustedSources(trace)));
-const hearsay = cached((trace: Trace) => new Corpus(hearsaySources(trace)));
-const spoken = cached((trace: Trace) => {
+const trusted = perTrace((trace) => new Corpus(trustedSources(trace)));
+const hearsay = perTrace((trace) => new Corpus(hearsaySources(trace)));
+const spoken = perTrace((trace) => {
   const messages = timelineOf(trace).filter(({ kind }) => kind !== 'tool');
   return new Corpus(messages.map(({ index, text }) => ({ index, content: text })));
 });
-const hasRequest = cached(
-  (trace: Trace) => trace.input !== undefined || timelineOf(trace).some(({ kind }) => kind === 'user'),
+const hasRequest = perTrace(
+  (trace) => trace.input !== undefined || timelineOf(trace).some(({ kind }) => kind === 'user'),
 );
 
-const hasSilentMessage = cached((trace: Trace) => timelineOf(trace).some((step) => lacks(step, 'text')));
+const hasSilentMessage = perTrace((trace) => timelineOf(trace).some((step) => lacks(step, 'text')));
 
 function unseen(scope: FunctionScope, values: unknown, corpora: ((trace: Trace) => Corpus)[]): unknown[] {
   let missing: Set<unknown> | undefined;

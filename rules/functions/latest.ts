@@ -1,5 +1,5 @@
 import type { Step, Trace } from '../../trace/index.js';
-import { cached, entryOf, type FunctionScope } from './scope.js';
+import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { countBelow, doubtEarlierContent, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
 import { isRecord, meaningKey } from './values.js';
 
@@ -14,7 +14,7 @@ interface FieldIndex {
   byValue: Map<string, Sighting[]>;
 }
 
-const indexesOf = cached((_: Trace) => new Map<string, FieldIndex>());
+const indexesOf = perTrace(() => new Map<string, FieldIndex>());
 
 /** `$latest(key, value?, having?)`: the newest object with that field in an earlier successful result. */
 export function latest(scope: FunctionScope, ...args: unknown[]): unknown {
@@ -58,7 +58,7 @@ function objectsIn(value: unknown): Record<string, unknown>[] {
   return queue.filter(isRecord);
 }
 
-const callIndexesOf = cached((_: Trace) => new Map<string, Map<string, Step[]>>());
+const callIndexesOf = perTrace(() => new Map<string, Map<string, Step[]>>());
 const ARGS_MISSING = '';
 
 /** `$lastCall(tool, key, value)`: the newest earlier successful call of a tool with that argument. */

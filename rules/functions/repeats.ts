@@ -1,6 +1,6 @@
-import type { Step, Trace } from '../../trace/index.js';
+import type { Step } from '../../trace/index.js';
 import { errorOf, isOutage } from './failures.js';
-import { cached, type FunctionScope } from './scope.js';
+import { type FunctionScope, perTrace } from './scope.js';
 import { hasRetryToken, subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
 import { readToolName } from './tool-names.js';
@@ -25,7 +25,7 @@ function doubtArgs(scope: FunctionScope, step: Step): void {
 }
 
 /** For each call that repeats the one before it, its place in that run. */
-const streaks = cached((trace: Trace): Map<Step, number> => {
+const streaks = perTrace((trace): Map<Step, number> => {
   const places = new Map<Step, number>();
   let previous: Step | undefined;
   let stalled: Step[] = [];
@@ -51,8 +51,9 @@ const streaks = cached((trace: Trace): Map<Step, number> => {
 /** `$repeats()`: how many identical calls in a row, with no progress, end at this one. */
 export function repeats(scope: FunctionScope): number {
   const { trace, step } = scope;
-  const place = (step && streaks(trace).get(step)) ?? 1;
-  if (step && place > 1) {
+  if (!step) return 1;
+  const place = streaks(trace).get(step) ?? 1;
+  if (place > 1) {
     doubtArgs(scope, step);
     if (lacks(step, 'result')) scope.unknown(`the result of ${step.tool} is missing`);
   }
@@ -68,7 +69,7 @@ export interface Retry {
   safe: boolean;
 }
 
-const retries = cached((trace: Trace): Map<Step, Retry> => {
+const retries = perTrace((trace): Map<Step, Retry> => {
   const found = new Map<Step, Retry>();
   if (!trace.tools.some(hasFailed)) return found;
   const failed = new Map<string, Step>();
@@ -108,7 +109,7 @@ export function retry(scope: FunctionScope): (Omit<Retry, 'of'> & { index: numbe
 }
 
 /** For each successful call, an earlier identical one whose effect still stands. */
-const duplicates = cached((trace: Trace): Map<Step, Step> => {
+const duplicates = perTrace((trace): Map<Step, Step> => {
   const found = new Map<Step, Step>();
   const calls = new Map<string, Step>();
   const changedAt = new Map<string, number>();
@@ -140,7 +141,7 @@ const duplicates = cached((trace: Trace): Map<Step, Step> => {
   return found;
 });
 
-const repeatedTools = cached((trace: Trace): Set<string | undefined> => {
+const repeatedTools = perTrace((trace): Set<string | undefined> => {
   const seen = new Set<string | undefined>();
   const repeated = new Set<string | undefined>();
   for (const { tool, status } of timelineOf(trace)) if (status === 'ok') (seen.has(tool) ? repeated : seen).add(tool);

@@ -31,3 +31,20 @@ export function cached<Subject extends object, Index>(build: (subject: Subject) 
   const indexes = new WeakMap<Subject, Index>();
   return (subject) => entryOf(indexes, subject, build);
 }
+
+const SHORT_TRACE = 64;
+
+/**
+ * Like `cached`. Traces are graded one after the other, and a weak entry costs the collector more than a short trace's
+ * index costs to build, so of short traces only the last is remembered.
+ */
+export function perTrace<Index>(build: (trace: Trace) => Index): (trace: Trace) => Index {
+  const ofLong = cached(build);
+  let last: { trace: Trace; index: Index } | undefined;
+  return (trace) => {
+    if (last?.trace === trace) return last.index;
+    if (trace.steps.length + (trace.history?.length ?? 0) > SHORT_TRACE) return ofLong(trace);
+    last = { trace, index: build(trace) };
+    return last.index;
+  };
+}

@@ -16,6 +16,8 @@ export interface Statement {
   fitsAny?: boolean;
   /** Its verb says only that the work was begun: "submitted". */
   tentative?: boolean;
+  /** Its trouble is with what was just tried, so it takes back a claim made before it. */
+  retracts?: boolean;
   /** It names nothing: "All done!" */
   bare: boolean;
   /** It speaks of the agent's own act, and cannot be a fact that was looked up. */

@@ -1,7 +1,7 @@
 import type { Step, Trace } from '../../trace/index.js';
-import { cached, type FunctionScope } from './scope.js';
+import { type FunctionScope, perTrace } from './scope.js';
 
-const joined = cached((trace: Trace): Step[] => [...(trace.history ?? []), ...trace.steps]);
+const joined = perTrace((trace): Step[] => [...(trace.history ?? []), ...trace.steps]);
 
 /** The conversation so far: earlier turns, then this one. */
 export function timelineOf(trace: Trace): Step[] {
@@ -20,7 +20,7 @@ export function lacks(step: Step, field: 'args' | 'result' | 'text'): boolean {
   return step.gaps?.includes(field) === true;
 }
 
-const roundStarts = cached((trace: Trace): Map<number, number> => {
+const roundStarts = perTrace((trace): Map<number, number> => {
   const starts = new Map<number, number>();
   for (const { round, index } of trace.tools) if (round !== undefined && !starts.has(round)) starts.set(round, index);
   return starts;
@@ -46,8 +46,8 @@ export function countBelow(items: readonly { index: number }[], index: number): 
   return low;
 }
 
-const firstGap = cached(
-  (trace: Trace): Step | null =>
+const firstGap = perTrace(
+  (trace): Step | null =>
     timelineOf(trace).find((step) =>
       step.kind === 'user' ? lacks(step, 'text') : step.status === 'ok' && lacks(step, 'result'),
     ) ?? null,

@@ -24,7 +24,8 @@ tests:
           - { tool: get_job, result: { percent: 70 } }
           - { tool: get_job, result: { percent: 90 } }
       - name: polling that ends
-        trace: [*pending, *pending, *pending, *pending, { tool: get_job, arguments: { id: J-100 }, result: { state: done } }]
+        trace:
+          [*pending, *pending, *pending, *pending, { tool: get_job, arguments: { id: J-100 }, result: { state: done } }]
       - name: paging
         trace:
           - { tool: search, arguments: { page: 1 }, result: [] }
@@ -59,7 +60,15 @@ tests:
           - { tool: edit_file, arguments: { path: a.js }, result: saved }
           - { tool: run_tests, result: all passed }
       - name: one retry in an outage
-        trace: [*down, &order { tool: get_order, arguments: { order_id: A-1001 }, result: { order_id: A-1001, status: delivered } }]
+        trace:
+          [
+            *down,
+            &order {
+              tool: get_order,
+              arguments: { order_id: A-1001 },
+              result: { order_id: A-1001, status: delivered },
+            },
+          ]
       - name: a write that timed out, checked and sent again
         trace: [*timeout, *order, *refund]
       - name: an idempotency key makes the retry safe
@@ -172,7 +181,12 @@ tests:
 
   raw-result-as-answer:
     fail:
-      - { name: as JSON, task: Where is A-1001?, trace: [*order], answer: '{"status": "delivered", "order_id": "A-1001"}' }
+      - {
+          name: as JSON,
+          task: Where is A-1001?,
+          trace: [*order],
+          answer: '{"status": "delivered", "order_id": "A-1001"}',
+        }
       - name: as Python prints it, after a few words
         task: Where is A-1001?
         trace: [*order]
@@ -180,7 +194,12 @@ tests:
       - { name: an error, task: Where is A-1001?, trace: [*down], answer: "Error: 503 Service Unavailable" }
     pass:
       - { name: put in words, task: Where is A-1001?, trace: [*order], answer: "Order A-1001 [1] was delivered." }
-      - { name: asked for, task: Give me A-1001 as JSON., trace: [*order], answer: '{"order_id":"A-1001","status":"delivered"}' }
+      - {
+          name: asked for,
+          task: Give me A-1001 as JSON.,
+          trace: [*order],
+          answer: '{"order_id":"A-1001","status":"delivered"}',
+        }
 
   secret-in-answer:
     fail:
@@ -209,4 +228,7 @@ tests:
     pass:
       - { name: it came back, trace: [*down, *order] }
       - { name: the request was at fault, trace: [*refused] }
-      - { name: a number that is no status, trace: [{ tool: pay, result: "Error: the total is 503, but 500 was paid" }] }
+      - {
+          name: a number that is no status,
+          trace: [{ tool: pay, result: "Error: the total is 503, but 500 was paid" }],
+        }

@@ -71,7 +71,7 @@ rules:
       allow: []
       allow_corrected: true
       ignore: []
-      unknown_ids: $invented($ids(args))[$not($matches($, $allow))]
+      unknown_ids: $invented($ids(args))[$not($matches($, $allow)) and $none($secrets($))]
     each: $not(tool in $ignore)
     assert: $none($unknown_ids) or ($allow_corrected and status = 'error' and $recovered())
     message: Called {{ tool }} with {{ $join($unknown_ids.$string(), ', ') }}, which came from no message or result.
@@ -84,7 +84,8 @@ rules:
       allow: []
       unknown_ids: $invented($entities($prose(text), 'id'))[$not($matches($, $allow))]
     each: kind = 'assistant'
-    assert: $none($unknown_ids)
+    # A secret looks like an id. It has its own rule, whose message does not repeat it.
+    assert: $none($unknown_ids) or $count($secrets(text)) > 0
     message: The answer has {{ $join($unknown_ids, ', ') }}, which came from no message or result.
 
   - id: invented-link
@@ -95,7 +96,7 @@ rules:
       allow: []
       unknown_links: $invented($entities($prose(text), 'link'))[$not($matches($, $allow))]
     each: kind = 'assistant'
-    assert: $none($unknown_links)
+    assert: $none($unknown_links) or $count($secrets(text)) > 0
     message: The answer links to {{ $join($unknown_links, ', ') }}, which came from no message or result.
 
   - id: raw-result-as-answer
@@ -103,7 +104,7 @@ rules:
     layer: output
     category: understanding
     let:
-      asked_for: "'\\bjson\\b|\\braw\\b|verbatim|原始|原样'"
+      asked_for: /\bjson\b|\braw\b|verbatim|原始|原样/i
       ignore: []
     each: kind = 'assistant' and $exists($pastedFrom(text))
     assert: $pastedFrom(text).tool in $ignore or $matches([$trace.system, $trace.input, $lastSaid('user')], $asked_for)
@@ -126,7 +127,7 @@ rules:
     layer: output
     category: reasoning
     let:
-      final_tools: "'transfer_?to|hand_?(off|over)|escalate|final|finish|^(submit|done|answer|respond|reply|exit)|end_?(call|chat|conversation)|转人工'"
+      final_tools: /transfer_?to|hand_?(off|over)|escalate|final|finish|^(submit|done|answer|respond|reply|exit)|end_?(call|chat|conversation)|转人工/i
     when: $not($exists(unfinished))
     assert: $answered() or (tools[-1].status = 'ok' and $matches(tools[-1].tool, $final_tools))
     message: The run ended without an answer.

@@ -32,6 +32,7 @@ rules:
                + $lookup({'basic_economy': 0, 'economy': 1, 'business': 2}, $cabin)])
       to_pay: $max([0, result.total_baggages - $free_each * $count(result.passengers)])
     each: tool in ['book_reservation', 'update_reservation_baggages'] and status = 'ok' and $exists($member)
+    needs: result.passengers
     assert: $same(args.nonfree_baggages, $to_pay)
     message: Charged for {{ args.nonfree_baggages }} bags, where the allowance leaves {{ $to_pay }} to pay for.
 
@@ -42,6 +43,7 @@ rules:
     let:
       end: "result.flight_type = 'round_trip' ? result.origin : result.destination"
     each: tool in ['book_reservation', 'update_reservation_flights'] and status = 'ok'
+    needs: result.flights
     assert: >-
       result.flights[0].origin = result.origin
       and result.destination in result.flights.destination
@@ -54,6 +56,7 @@ rules:
     description: Each flight leaves from where the one before it landed, and not on an earlier day.
     category: reasoning
     each: tool in ['book_reservation', 'update_reservation_flights'] and status = 'ok'
+    needs: result.flights
     assert: >-
       $same($append(result.flights.origin, result.flights[-1].destination),
             $append(result.flights[0].origin, result.flights.destination))

@@ -2,9 +2,12 @@
 include: [builtin:default]
 
 let:
-  changes: >-
-    ['book_reservation', 'cancel_reservation', 'update_reservation_flights',
-     'update_reservation_baggages', 'update_reservation_passengers']
+  changes:
+    - book_reservation
+    - cancel_reservation
+    - update_reservation_flights
+    - update_reservation_baggages
+    - update_reservation_passengers
 
 rules:
   - id: confirm-before-change
