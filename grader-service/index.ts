@@ -1,4 +1,5 @@
 export { Access, type Right } from './access.js';
+export { type AlertFormat, type AlertOptions, startAlerts, Webhook } from './alerts/index.js';
 export type { QueueItem, QueueReply } from './api/review.js';
 export { parseAge } from './api/time.js';
 export { createHttpServer } from './http.js';

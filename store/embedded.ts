@@ -58,7 +58,7 @@ export function openEmbedded(folder: string): Driver {
   const clients: ClickHouseClient[] = [];
 
   async function link(role: 'owner' | 'reader', settings: Record<string, string | number> = {}): Promise<Link> {
-    const connection = createChdbConnection({ path });
+    const connection = withoutLeftovers(createChdbConnection({ path }));
     // The adapter's types come from another copy of the client's base package.
     const client = createClient({ connection: connection as never });
     clients.push(client);
@@ -96,6 +96,20 @@ export function openEmbedded(folder: string): Driver {
       first.close();
     },
   };
+}
+
+// What a query wrote before it failed stays in the connection, and would begin the next answer.
+function withoutLeftovers(connection: ReturnType<typeof createChdbConnection>): typeof connection {
+  const exec = connection.exec.bind(connection);
+  let isClean = true;
+  connection.exec = async (params) => {
+    if (!isClean) await connection.chdb.queryAsync('SELECT 1 FORMAT Null');
+    isClean = false;
+    const result = await exec(params);
+    isClean = true;
+    return result;
+  };
+  return connection;
 }
 
 // Later connections take their configuration from the first one, for as long as it stays open.

@@ -1,3 +1,4 @@
+export { AlertLedger, type ChannelState, type FindingGroup, type Timing, turnOffChannels } from './alerts.js';
 export { appendEvidence } from './append.js';
 export { type Arrival, arrivalsAfter, tracesIn, VISIBLE_WITHIN_US } from './arrivals.js';
 export { readCheckpoint, type Shard, writeCheckpoint } from './checkpoint.js';

@@ -8,12 +8,14 @@ interface Options {
   url: string;
   json?: boolean;
   limit?: number;
+  where?: string;
 }
 
 const SHOWN = 50;
 
 export function define(command: Command): void {
   addFilterOptions(command)
+    .option('--where <jsonata>', "for which this is true, in the rule language: $count(tools[status = 'error']) > 1")
     .option('--limit <n>', `at most this many (default: ${SHOWN}; with --json, all)`, positiveInteger)
     .addOption(urlOption())
     .addOption(jsonOption())
@@ -24,7 +26,10 @@ async function list(options: Options): Promise<void> {
   const client = new Client(options.url);
   const filter = filterOf(options);
   const limit = options.limit ?? (options.json ? Number.POSITIVE_INFINITY : SHOWN);
-  const summaries = client.pages<TraceSummary>('/api/traces', { ...filter, limit: Math.min(limit + 1, 1000) });
+  const where = options.where === undefined ? undefined : new (await import('../where.js')).Where(options.where);
+  const summaries = where
+    ? where.search(client, filter, limit + 1)
+    : client.pages<TraceSummary>('/api/traces', { ...filter, limit: Math.min(limit + 1, 1000) });
   const rows: (string | number)[][] = [];
   let seen = 0;
   for await (const summary of summaries) {
@@ -33,10 +38,14 @@ async function list(options: Options): Promise<void> {
     else rows.push(rowOf(summary));
     await drained();
   }
-  if (options.json) return;
+  if (!options.json) printRows(rows, seen > limit);
+  for (const remark of where?.remarks() ?? []) console.error(remark);
+}
+
+function printRows(rows: (string | number)[][], hasMore: boolean): void {
   const head = ['received (UTC)', 'trace', 'status', 'risk', 'agent', 'findings, or input'];
   printLine(rows.length > 0 ? table(head, rows) : 'No trace matches.');
-  if (seen > limit) printLine('\nThere are more; raise --limit to see them.');
+  if (hasMore) printLine('\nThere are more; raise --limit to see them.');
 }
 
 function rowOf({ received, traceId, status, risk, agent, rules, input }: TraceSummary): (string | number)[] {

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseAge } from '../../grader-service/index.js';
 import type { Shard, StoreLocation } from '../../store/index.js';
 import { positiveInteger, rulesOption } from '../options.js';
+import { type AlertFlags, addAlertOptions } from './alerts.js';
 
 export interface StoreOptions {
   data?: string;
@@ -9,7 +10,7 @@ export interface StoreOptions {
   cluster?: string;
 }
 
-export interface ServeOptions extends StoreOptions {
+export interface ServeOptions extends StoreOptions, AlertFlags {
   rules?: string[];
   host: string;
   port: number;
@@ -34,7 +35,7 @@ export function locationOf({ data, clickhouse, cluster }: StoreOptions): StoreLo
 }
 
 export function addServeOptions(command: Command): Command {
-  return command
+  command
     .addOption(
       new Option('--data <dir>', `folder of the embedded database (default: ${DEFAULT_DATA})`).conflicts('clickhouse'),
     )
@@ -65,6 +66,7 @@ export function addServeOptions(command: Command): Command {
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
         .default('info'),
     );
+  return addAlertOptions(command, age);
 }
 
 function port(text: string): number {

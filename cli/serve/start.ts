@@ -9,10 +9,12 @@ import {
   LiveRules,
   Metrics,
   type Right,
+  startAlerts,
   startGraderService,
 } from '../../grader-service/index.js';
 import { appendEvidence, maskKey, openStore, type Store } from '../../store/index.js';
 import { type Evidence, maskPersonal, maskSecrets } from '../../trace/index.js';
+import { alertOptionsOf } from './alerts.js';
 import { locationOf, type ServeOptions } from './options.js';
 
 export interface RunningServer {
@@ -56,6 +58,7 @@ async function start(
     throw new Error('--role needs --clickhouse URL: only one process can open a data folder.');
   if (shard.count > 1 && !options.clickhouse) throw new Error('--shard needs --clickhouse URL.');
   const access = new Access(host, TOKENS_OF_ROLE[role ?? 'both'] as Right[], process.env);
+  const alerts = role === 'collector' ? undefined : alertOptionsOf(options, process.env);
   const log = pino({ level: options.logLevel, base: undefined }, destination({ dest: 2, sync: true }));
   const rules = role === 'collector' ? undefined : await LiveRules.load(options.rules, log);
   onClose(() => rules?.close());
@@ -100,7 +103,12 @@ async function start(
     });
   }
   onClose(() => closeHttp(app));
+  const startedAt = store.clock.now();
   const url = await listen(app, options, log);
+  if (alerts && rules && service && options.grading) {
+    const context = { options: alerts, store, rules, log, shard, idleSeconds: options.idle, startedAt };
+    onClose(await startAlerts({ ...context, pageUrl: publicUrl ?? url }, service.grader, metrics));
+  }
 
   let grpcAddress: string | undefined;
   if (role !== 'grader' && options.grpcPort !== 'off') {

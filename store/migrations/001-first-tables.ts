@@ -121,6 +121,22 @@ const TABLES: Table[] = [
     shardBy: 'rule',
   },
   {
+    // Each hard finding's way to each webhook. `message` names the alert that tells of it; 0 for none.
+    name: 'alerts',
+    columns: `
+      channel UInt16,
+      trace_id String,
+      rule LowCardinality(String),
+      stage Enum8('waiting' = 1, 'cleared' = 2, 'closed' = 3),
+      found_at Int64,
+      message Int64,
+      revision Int64`,
+    engine: 'ReplacingMergeTree(revision)',
+    layout: 'ORDER BY (channel, trace_id, rule)',
+    shardBy: 'trace_id',
+    settings: 'index_granularity = 1024',
+  },
+  {
     // Small named values, such as each grader's checkpoint.
     name: 'state',
     columns: 'name String, value String, revision Int64',

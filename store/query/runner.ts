@@ -15,6 +15,8 @@ export interface QueryResult {
   rows: Json[][];
 }
 
+type Answer = { meta: { name: string; type: string }[]; data: Json[][]; totals?: Json[] };
+
 // The engine gets this long to report its own time limit.
 const GRACE_MS = 1000;
 const LONGEST_MESSAGE = 1500;
@@ -69,7 +71,10 @@ export class QueryRunner {
     try {
       const ask = (statement: string): Promise<QueryResult> =>
         stop.aborted ? Promise.reject(stopped()) : this.#ask(link, statement);
-      return await ask(await guarded(text, ask, { hiddenTables, standingOf: this.#standingOf }));
+      const result = await ask(await guarded(text, ask, { hiddenTables, standingOf: this.#standingOf }));
+      // The engine does not add up the parts of a UNION.
+      if (result.rows.length > this.#limits.rows) throw pastLimit('result', this.#limits);
+      return result;
     } finally {
       clearTimeout(timer);
       stop.removeEventListener('abort', interrupt);
@@ -82,8 +87,9 @@ export class QueryRunner {
     const bytes = await link.read(statement).catch((error) => Promise.reject(this.#explain(error)));
     // The engine counts a constant once, however many rows repeat it.
     if (bytes.length > this.#limits.resultMiB * 2 ** 20) throw pastLimit('result', this.#limits);
-    const { meta, data } = parseJson(bytes.toString()) as { meta: { name: string; type: string }[]; data: Json[][] };
-    return { columns: meta.map(({ name }) => name), types: meta.map(({ type }) => type), rows: data };
+    const { meta, data, totals } = parseJson(bytes.toString()) as Answer;
+    const rows = totals ? [...data, totals] : data;
+    return { columns: meta.map(({ name }) => name), types: meta.map(({ type }) => type), rows };
   }
 
   #explain(error: Error & { type?: string }): Error {
@@ -109,10 +115,13 @@ async function guarded(
   // FORMAT and INTO OUTFILE, which would act even under EXPLAIN, do not parse inside brackets.
   const statement = `(${formatted})`;
   const tree = await ask(`EXPLAIN AST ${statement}`).catch((error: Error) => {
-    throw error.message.endsWith('(SYNTAX_ERROR)') ? new QueryError(ONLY_SELECT) : error;
+    throw error.message.startsWith('Syntax error') ? new QueryError(ONLY_SELECT) : error;
   });
-  const [unknown] = checkTree(readSyntaxTree(tree.rows.map(String)), catalog);
-  if (unknown === undefined) return statement;
+  const nodes = readSyntaxTree(tree.rows.map(String));
+  const [unknown] = checkTree(nodes, catalog);
+  // The engine limits only the results of a SELECT that has a FROM.
+  const isUnlimited = /arrayJoin|unnest/i.test(formatted) && !nodes.some(({ kind }) => kind === 'TableExpression');
+  if (unknown === undefined) return isUnlimited ? `SELECT * FROM ${statement}` : statement;
   // The name alone draws the engine's own message, with its guess at what was meant.
   if (/^[a-z]\w*$/i.test(unknown)) await ask(`SELECT ${unknown}()`);
   throw new QueryError(`The function ${unknown} is not allowed in a query.`);
