@@ -8,7 +8,7 @@ import { node, resources, tracing } from '@opentelemetry/sdk-node';
 import { generateText, jsonSchema, stepCountIs, streamText, tool } from 'ai';
 import Fastify from 'fastify';
 import OpenAI from 'openai';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { otlpRoutes, startGrpc } from '../../collector/index.js';
 import { assembleAll } from '../../trace/fixtures/captures.js';
 import { linkTurns } from '../../trace/index.js';
@@ -19,16 +19,10 @@ const received = [];
 const sink = { write: async (evidence) => void received.push(...evidence) };
 const collector = Fastify({ forceCloseConnections: true }).register(otlpRoutes, { sink });
 const instrumentation = new OpenAIInstrumentation();
-let model;
-let grpc;
-let url;
-
-beforeAll(async () => {
-  model = await startMockModel();
-  url = `${await collector.listen({ host: '127.0.0.1', port: 0 })}/v1/traces`;
-  grpc = await startGrpc({ sink, host: '127.0.0.1', port: 0 });
-  instrumentation.manuallyInstrument(OpenAI);
-});
+instrumentation.manuallyInstrument(OpenAI);
+const model = await startMockModel();
+const url = `${await collector.listen({ host: '127.0.0.1', port: 0 })}/v1/traces`;
+const grpc = await startGrpc({ sink, host: '127.0.0.1', port: 0 });
 
 afterAll(() => Promise.all([model.close(), collector.close(), grpc.close()]));
 

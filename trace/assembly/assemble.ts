@@ -27,7 +27,7 @@ export function assembleTrace(evidence: readonly Evidence[], phase: Phase): Trac
   }
 
   const calls = readModelCalls(nodes);
-  const turn = readTurn(nodes, calls, root !== undefined);
+  const turn = readTurn(tree, calls);
   const tokens = countTokens(nodes, calls);
   trace.steps = turn.steps;
   trace.tools = turn.steps.filter((step) => step.kind === 'tool');

@@ -16,12 +16,12 @@ export function readClosing(
   last: ModelCall | undefined,
   lastRun: Execution | undefined,
 ): Closing {
-  for (const { dialect, span, uncut } of frames) {
+  for (const { dialect, span, uncut, role } of frames) {
     const items = dialect.output(span);
     const output = closingText(items) ?? (items?.length === 0 && !last ? '' : undefined);
     if (output !== undefined) return { output, spanId: span.spanId, isMissing: false };
     if (uncut && !items) return { isMissing: true };
-    if (dialect.failure(span)) return { isMissing: false };
+    if (role !== undefined && dialect.failure(span)) return { isMissing: false };
   }
   if (lastRun?.result !== undefined && lastRun.node.dialect.answers(lastRun.node.span) && !lastRun.resultIsCut) {
     return { output: asText(lastRun.result), spanId: lastRun.node.span.spanId, isMissing: false };

@@ -16,6 +16,8 @@ import type { Node } from './tree.js';
 /** One run of a tool, as its span tells it. */
 export interface Execution extends CallFacts {
   node: Node;
+  /** The tool that made this call, if one did. */
+  caller: Node | undefined;
   argsAreCut: boolean;
   resultIsCut: boolean;
 }
@@ -53,13 +55,14 @@ function executionOf(node: Node): Execution {
   const deferred = dialect.deferred(span) === true;
   return {
     node,
+    caller: node.tool,
     name: toolNameOf(span, dialect),
     id: label(dialect.callId(span)) ?? message?.id,
     args,
     result,
     ended: !deferred,
     failure: deferred ? undefined : mostTelling(dialect.failure(span), failureInResult(result, message?.failed)),
-    argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args)),
+    argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args) || dialect.omitsArgs(span) === true),
     resultIsCut: result !== undefined && (wholeResult === undefined || stopsShort(result)),
   };
 }
@@ -82,6 +85,7 @@ function wraps(outer: Execution, inner: Execution): boolean {
 /** The inner spans stand for the call, since several of them are real retries. The last ends as the outer one did. */
 function handDown(outer: Execution, attempts: Execution[]): void {
   for (const attempt of attempts) {
+    attempt.caller = outer.caller;
     attempt.id = outer.id ?? attempt.id;
     if (outer.args === undefined || outer.argsAreCut) continue;
     attempt.args = outer.args;

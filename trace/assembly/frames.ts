@@ -1,16 +1,25 @@
 import type { Item } from '../messages/index.js';
-import type { Node } from './tree.js';
+import type { Node, Tree } from './tree.js';
 
 /**
- * The spans around a node that may hold the user's request and the final answer, outermost first: agents, and the
- * outermost span of a known library. The spans of a framework's inner steps hold its own state.
+ * The spans around a node that may hold the user's request and the final answer, outermost first: agents, and once
+ * the root is in, the root and the outermost span of a known library. A framework's inner spans hold its own state.
  */
-export function framesAround(node: Node | undefined): Node[] {
-  const known: Node[] = [];
-  for (let above = node; above; above = above.parent) {
-    if (above.role === 'agent' || above.role === 'other') known.push(above);
+export function framesAround(node: Node | undefined, { root, nodes }: Tree): Node[] {
+  let chain = ancestry(node);
+  if (root && node?.top !== root.top) {
+    // A span between the node and the root is missing.
+    chain = ancestry(nodes.find(({ role, top }) => role === 'agent' && top === root.top) ?? root).concat(chain);
   }
-  return known.reverse().filter((frame, at) => at === 0 || frame.role === 'agent');
+  const known = chain.filter(({ role }) => role === 'agent' || role === 'other');
+  const frames = known.filter(({ role }, at) => role === 'agent' || (at === 0 && root !== undefined));
+  return root && root.role === undefined ? [root, ...frames] : frames;
+}
+
+function ancestry(node: Node | undefined): Node[] {
+  const chain: Node[] = [];
+  for (let above = node; above; above = above.parent) chain.push(above);
+  return chain.reverse();
 }
 
 /** What was said last, provided that no call follows it. */

@@ -2,7 +2,7 @@ import { type Item, systemPromptOf } from '../messages/index.js';
 import type { Execution } from './executions.js';
 import { splitPrompt } from './frames.js';
 import { firstOf, type ModelCall } from './model-calls.js';
-import type { Speech } from './script.js';
+import { BEFORE_ANY_SPAN, type Speech } from './script.js';
 import type { Node } from './tree.js';
 
 /** How a turn begins. */
@@ -40,14 +40,15 @@ export function readOpening(
   // The prompt may wrap the request in a template or in retrieved text, which the agent has then seen too.
   const shown = prompted?.request?.text;
   const text = input !== undefined && shown?.includes(input) ? shown : input;
-  const earlier = countEarlier(after, asked?.after, executions);
+  const ranBefore = executions.filter(({ node }) => !first || node.span.startUs <= first.atUs);
+  const earlier = countEarlier(after, asked?.after, ranBefore);
   if (earlier > 0) {
     const request: Item[] = (prompted ?? asked)?.request ? [{ kind: 'user', text }] : [];
     const history = [...before, ...request, ...after.slice(0, earlier)];
     return { input, request: undefined, history, lead: after.slice(earlier), system };
   }
   const spanId = input === undefined ? undefined : (given ? frame : first?.nodes[0])?.span.spanId;
-  const request: Speech = { kind: 'user', text, atUs: Number.NEGATIVE_INFINITY, spanId };
+  const request: Speech = { kind: 'user', text, atUs: BEFORE_ANY_SPAN, spanId };
   return { input, request, history: before, lead: after, system };
 }
 
@@ -55,10 +56,16 @@ export function readOpening(
  * Calls after the user's last message in the first prompt were made in an earlier trace, as when each model call is a
  * trace or a run resumes after an approval, unless this trace shows that they are its own.
  */
-function countEarlier(after: Item[], givenToAgent: Item[] | undefined, executions: readonly Execution[]): number {
+function countEarlier(after: Item[], givenToAgent: Item[] | undefined, ranBefore: readonly Execution[]): number {
   const isToolItem = (item: Item): boolean => item.kind === 'call' || item.kind === 'result';
   if (!after.some(isToolItem) || (givenToAgent && !givenToAgent.some(isToolItem))) return 0;
-  const ran = new Set(executions.map(({ id, name }) => id ?? name));
-  const own = after.findIndex((item) => item.kind === 'call' && (ran.has(item.id ?? item.name) || ran.has(item.name)));
+  const ids = new Set(ranBefore.map(({ id }) => id));
+  const names = new Set(ranBefore.map(({ name }) => name));
+  const namesWithoutId = new Set(ranBefore.map(({ id, name }) => (id === undefined ? name : undefined)));
+  const own = after.findIndex(
+    (item) =>
+      item.kind === 'call' &&
+      (item.id === undefined ? names.has(item.name) : ids.has(item.id) || namesWithoutId.has(item.name)),
+  );
   return own === -1 ? after.length : own;
 }

@@ -2,6 +2,8 @@ import { type CallItem, type Item, type ResultItem, takeAnswered } from '../mess
 import type { Execution } from './executions.js';
 import type { Node } from './tree.js';
 
+export const BEFORE_ANY_SPAN = -1;
+
 /** Something said to or by the user. */
 export interface Speech {
   kind: 'user' | 'assistant';

@@ -50,9 +50,8 @@ function roundsByClock(executions: readonly Execution[]): Map<Execution | undefi
   const rounds = new Map<Execution | undefined, Node>();
   const open = new Map<Node | undefined, { first: Node; endUs: number }>();
   for (const execution of executions) {
-    const { node } = execution;
+    const { node, caller } = execution;
     const { startUs, endUs } = node.span;
-    const caller = callerOf(node, execution.name);
     let round = open.get(caller);
     const slackUs = startUs % CLOCK_SLACK_US === 0 ? CLOCK_SLACK_US : 0;
     if (round && round.endUs > startUs + slackUs) round.endUs = Math.min(round.endUs, endUs);
@@ -61,11 +60,6 @@ function roundsByClock(executions: readonly Execution[]): Map<Execution | undefi
     rounds.set(execution, round.first);
   }
   return rounds;
-}
-
-/** The tool that a call was made from; a span that only wraps the same call is not one. */
-function callerOf({ tool, host }: Node, name: string): Node | undefined {
-  return tool && tool === host && tool.dialect.tool(tool.span) === name ? tool.tool : tool;
 }
 
 function executedStep(execution: Execution): Step {
@@ -91,7 +85,7 @@ function requestedStep(request: Request): Step {
 function merge(execution: Execution, request: Request): Execution {
   const merged = { ...execution, id: request.id ?? execution.id };
   const { answer } = request;
-  if (!isObject(execution.args) && request.args !== undefined) {
+  if ((!isObject(execution.args) || execution.argsAreCut) && request.args !== undefined) {
     merged.args = factsOf(request, undefined).args;
     merged.argsAreCut = stopsShort(merged.args);
   }

@@ -6,10 +6,10 @@ import { framesAround, splitPrompt } from './frames.js';
 import { matchExecutions } from './matching.js';
 import { firstOf, type ModelCall } from './model-calls.js';
 import { readOpening } from './opening.js';
-import { type Follower, type Line, type Request, Script } from './script.js';
+import { BEFORE_ANY_SPAN, type Follower, type Line, type Request, Script } from './script.js';
 import { findThreads, type Thread } from './threads.js';
 import { orderSteps } from './timeline.js';
-import { isActor, type Node } from './tree.js';
+import { isActor, type Node, type Tree } from './tree.js';
 
 /** What the spans of one trace say was said and done. */
 export interface Turn {
@@ -26,7 +26,9 @@ export interface Turn {
   hidesCalls: boolean;
 }
 
-export function readTurn(nodes: readonly Node[], calls: readonly ModelCall[], isFinished: boolean): Turn {
+export function readTurn(tree: Tree, calls: readonly ModelCall[]): Turn {
+  const { nodes } = tree;
+  const isFinished = tree.root !== undefined;
   const executions = readExecutions(nodes);
   const threadOf = findThreads(calls);
   const threads = [...new Set(threadOf.values())];
@@ -34,7 +36,7 @@ export function readTurn(nodes: readonly Node[], calls: readonly ModelCall[], is
   const first = main?.turns[0]?.call;
   const last = calls.findLast((call) => !call.isDuplicate && !call.nodes[0].tool);
   const outer = nodes.filter((node) => isActor(node) && !node.tool);
-  const frames = framesAround(first?.nodes[0] ?? outer.find((node) => node.role === 'tool') ?? outer[0]);
+  const frames = framesAround(first?.nodes[0] ?? outer.find((node) => node.role === 'tool') ?? outer[0], tree);
   const opening = readOpening(frames, first, executions);
 
   const script = new Script();
@@ -51,8 +53,8 @@ export function readTurn(nodes: readonly Node[], calls: readonly ModelCall[], is
   for (const lines of told) timeByExecutions(lines);
 
   const lastRun = executions.findLast((execution) => !execution.node.tool);
-  const closing = readClosing(framesAround(last?.nodes[0] ?? outer.at(-1)), last, lastRun);
-  const goesOn = closing.output === undefined && pending.some((request) => !request.execution);
+  const closing = readClosing(framesAround(last?.nodes[0] ?? outer.at(-1), tree), last, lastRun);
+  const goesOn = closing.output === undefined && pending.some((request) => !request.execution && !request.answer);
   const steps = orderSteps(script.lines, executions);
   if (closing.output || (closing.isMissing && isFinished && !goesOn)) endWithAnswer(steps, closing);
   return {
@@ -83,8 +85,7 @@ function followThread({ turns }: Thread, follower: Follower, lead: Item[] | unde
   for (const { call, fresh } of turns) {
     const source = { node: call.nodes[0], atUs: call.atUs };
     if (!previous) {
-      const before = { node: source.node, atUs: Math.min(call.atUs, source.node.top?.span.startUs ?? 0) - 1 };
-      if (lead) follower.hear(lead, before);
+      if (lead) follower.hear(lead, { node: source.node, atUs: BEFORE_ANY_SPAN });
       else follower.overhear(splitPrompt(call.input ?? []).after, source);
     } else if (fresh) {
       const earlier = { node: previous.nodes[0], atUs: previous.atUs };
@@ -138,8 +139,8 @@ function timeByExecutions(lines: readonly Line[]): void {
 
 function endWithAnswer(steps: Step[], { output, spanId }: Closing): void {
   const said = steps.findLastIndex((step) => step.kind === 'assistant');
-  const [answer = textStep('assistant', output)] =
-    said !== -1 && steps[said]?.text === output ? steps.splice(said, 1) : [];
+  const isSaid = said !== -1 && steps[said]?.text?.trim() === output?.trim();
+  const [answer = textStep('assistant', output)] = isSaid ? steps.splice(said, 1) : [];
   if (spanId !== undefined) answer.spanId ??= spanId;
   steps.push(answer);
 }

@@ -31,6 +31,8 @@ export const claudeCode = extend(genAi, {
   failsParent: () => true,
   callId: ({ attributes }) => label(attributes.tool_use_id),
   args,
+  // Two different edits of one file would look like the same call.
+  omitsArgs: ({ attributes }) => unlessHidden(attributes.tool_input ?? attributes.full_command) === undefined,
   result(span) {
     const event = eventNamed(span, 'tool.output');
     return unlessHidden(event?.output ?? event?.content ?? event?.diff);
@@ -44,6 +46,9 @@ export const claudeCode = extend(genAi, {
 function args({ attributes }: Span): Json | undefined {
   const input = unlessHidden(attributes.tool_input);
   if (typeof input === 'string') return parseContent(input.replace(/^\[TOOL INPUT: [^\]]*\]\s*/, ''));
-  const details = defined({ command: attributes.full_command, file_path: attributes.file_path });
+  const details = defined({
+    command: unlessHidden(attributes.full_command),
+    file_path: unlessHidden(attributes.file_path),
+  });
   return input ?? (Object.keys(details).length > 0 ? details : undefined);
 }

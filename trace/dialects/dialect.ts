@@ -21,6 +21,8 @@ export interface Dialect {
   /** Of a tool span. */
   callId: Reader<string>;
   args: Reader<Json>;
+  /** The span holds only some of the arguments. */
+  omitsArgs: Reader<boolean>;
   result: Reader<Json>;
   /** The call was put off or refused, so the end of its span is not the end of the call. */
   deferred: Reader<boolean>;

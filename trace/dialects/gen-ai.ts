@@ -73,6 +73,7 @@ export const genAi: Dialect = {
     span.attributes['gen_ai.tool.call.result'] ??
     unwrapBlocks(blocksOf(eventNamed(span, 'gen_ai.choice')?.message)) ??
     readMessages(detail(span, 'gen_ai.output.messages'))?.find((item) => item.kind === 'result')?.value,
+  omitsArgs: () => undefined,
   deferred: () => undefined,
   failsParent: () => undefined,
   answers: () => undefined,
@@ -115,7 +116,7 @@ function completionOf(span: Span): Json | undefined {
 }
 
 /** Span events cannot nest values, so a list of content blocks is written as JSON text. */
-function blocksOf(content: Json | undefined): Json | undefined {
+export function blocksOf(content: Json | undefined): Json | undefined {
   if (typeof content !== 'string' || !/^\[\s*\{\s*"(?:type|text|json|toolUse|toolResult|\w+Content)"/.test(content)) {
     return content;
   }

@@ -1,6 +1,6 @@
-import { failureOf, label, readInstructions } from '../messages/index.js';
+import { failureOf, label, readInstructions, unwrapBlocks } from '../messages/index.js';
 import { extend } from './dialect.js';
-import { genAi } from './gen-ai.js';
+import { blocksOf, genAi } from './gen-ai.js';
 
 /** Strands Agents: the GenAI conventions with content in span events, as Bedrock's content blocks. */
 export const strands = extend(genAi, {
@@ -9,6 +9,7 @@ export const strands = extend(genAi, {
     span.attributes['gen_ai.tool.status'] === 'error'
       ? (genAi.failure(span) ?? failureOf(label(genAi.result(span)) ?? ''))
       : undefined,
-  system: ({ attributes }) => readInstructions(attributes.system_prompt),
+  result: (span) => unwrapBlocks(blocksOf(span.attributes['gen_ai.tool.call.result'])),
+  system: ({ attributes }) => readInstructions(attributes.system_prompt ?? attributes['gen_ai.agent.system_prompt']),
   contentSetting: 'let span events through to the collector: Strands keeps its content in them',
 });

@@ -23,12 +23,12 @@ const ERROR_TEXT = new RegExp(
 const TIMEOUT = /time_?out|\btimed?[ _-]out|timedout|deadline[ _]?exceeded|超时/i;
 const TIMEOUT_SETTING =
   /(?:invalid|unknown|missing) \W?timeout|timeout\W? (?:must|should|is required|param|arg|option)/i;
-const STACK = /\n+(?:[\w.]*(?:Error|Exception)\b.*\n)?[ \t]+at \S|\s*Traceback \(most recent/;
+const STACK = /\n(?:[\w.]{0,80}(?:Error|Exception)\b.*\n)?[ \t]+at \S|Traceback \(most recent/;
 
 /** A failure with this message. `type` is the error's class or code, which may be all that shows a timeout. */
 export function failureOf(message: string, type = ''): Failure {
   const stack = message.slice(0, 4096).search(STACK);
-  const error = (stack > 0 ? message.slice(0, stack) : message) || type || 'error';
+  const error = (stack > 0 ? message.slice(0, stack).trimEnd() : message) || type || 'error';
   // The frames of a Python traceback name functions and arguments; its last line names the error.
   const cause = stack === 0 ? error.slice(error.trimEnd().lastIndexOf('\n') + 1) : error;
   const timedOut = TIMEOUT.test(type) || (TIMEOUT.test(cause) && !TIMEOUT_SETTING.test(cause));

@@ -46,7 +46,12 @@ export function textItem(kind: Speaker, text: string | undefined): TextItem {
 export function callItem(id: Json | undefined, name: Json | undefined, args: Json | undefined): CallItem {
   // Some libraries record the Responses API's id of the item, which no result refers to.
   const callId = label(id);
-  return { kind: 'call', id: callId?.startsWith('fc_') ? undefined : callId, name: label(name) ?? 'unknown', args: unlessHidden(args) };
+  return {
+    kind: 'call',
+    id: callId?.startsWith('fc_') ? undefined : callId,
+    name: label(name) ?? 'unknown',
+    args: unlessHidden(args),
+  };
 }
 
 export function resultItem(
@@ -58,16 +63,15 @@ export function resultItem(
   return { kind: 'result', id: label(id), name: label(name), value: unlessHidden(value), failed };
 }
 
+/** How far into the waiting calls a search goes, which keeps a request for thousands of calls linear. */
+const SEARCH_DEPTH = 256;
+
 /** Takes out of `waiting` the call that a result answers, or that a prompt repeats: by id, else by name, else in order. */
-export function takeAnswered<T extends { id: string | undefined; name: string }>(
-  waiting: T[],
-  result: CallItem | ResultItem,
-): T | undefined {
-  let at = result.id === undefined ? -1 : waiting.findIndex((call) => call.id === result.id);
+export function takeAnswered<T extends CallItem>(waiting: T[], { id, name }: CallItem | ResultItem): T | undefined {
+  const near = waiting.length > SEARCH_DEPTH ? waiting.slice(0, SEARCH_DEPTH) : waiting;
+  let at = id === undefined ? -1 : near.findIndex((call) => call.id === id);
   if (at === -1) {
-    at = waiting.findIndex(
-      (call) => (result.id === undefined || call.id === undefined) && call.name === (result.name ?? call.name),
-    );
+    at = near.findIndex((call) => (id === undefined || call.id === undefined) && call.name === (name ?? call.name));
   }
   if (at === -1) return undefined;
   return at === 0 ? waiting.shift() : waiting.splice(at, 1)[0];

@@ -53,7 +53,8 @@ export function readToolPart(part: JsonObject, items: Item[]): void {
       );
       break;
     case 'tool-call':
-      items.push(callItem(part.toolCallId, part.toolName, part.input ?? part.args));
+    case 'toolUse':
+      items.push(callItem(part.toolCallId ?? part.toolUseId, part.toolName ?? part.name, part.input ?? part.args));
       break;
     case 'tool_call_response':
     case 'server_tool_call_response': {

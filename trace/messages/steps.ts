@@ -66,18 +66,16 @@ export function stepsOf(items: readonly Item[]): Step[] {
 /** Ids may repeat, so a result answers a call of the latest request before any older one. */
 function pairResults(items: readonly Item[]): Map<CallItem, ResultItem> {
   const answers = new Map<CallItem, ResultItem>();
-  const overdue = new Map<string | undefined, CallItem>();
+  const latestById = new Map<string | undefined, CallItem>();
   let waiting: CallItem[] = [];
   let previous: Item['kind'] | undefined;
   for (const item of items) {
     if (item.kind === 'call') {
-      if (previous === 'result' || previous === 'user') {
-        for (const call of waiting) if (call.id !== undefined) overdue.set(call.id, call);
-        waiting = [];
-      }
+      if (previous === 'result' || previous === 'user') waiting = [];
+      if (item.id !== undefined) latestById.set(item.id, item);
       waiting.push(item);
     } else if (item.kind === 'result') {
-      const call = takeAnswered(waiting, item) ?? overdue.get(item.id);
+      const call = takeAnswered(waiting, item) ?? latestById.get(item.id);
       if (call && !answers.has(call)) answers.set(call, item);
     }
     if (item.kind !== 'assistant') previous = item.kind;
