@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import colors from 'picocolors';
@@ -29,7 +29,9 @@ export function addReportOptions(command: Command): Command {
 /** A run of `eval`, or labelled transcripts. */
 export async function openRun(path: string): Promise<Run> {
   const { labelledRun, readRun } = await loadHarness();
-  return (await readRun(path)) ?? labelledRun(path, entriesOf([path]));
+  const stats =
+    path === '-' ? undefined : await stat(path).catch(() => Promise.reject(new Error(`There is no run at ${path}.`)));
+  return (stats?.isFile() ? await readRun(path) : undefined) ?? labelledRun(path, entriesOf([path]));
 }
 
 /** Prints a run, writes the reports that were asked for, and sets the exit code by its gates. */

@@ -1,6 +1,6 @@
-import type { RuleSet } from '../../rules/index.js';
 import type { Json, JsonObject, ToolDefinition } from '../../trace/index.js';
 import type { Tier } from '../types.js';
+import type { CaseRules } from './case-rules.js';
 import type { Fixture, Grader, WrittenCase } from './schema.js';
 
 /** A case or one of its variants, ready to run. */
@@ -23,7 +23,7 @@ export interface Case {
   environment?: { files: Record<string, string> } | { module: string; state: Json };
   grader: Grader;
   /** All that apply: the shared ones, its own, and its shorthands. */
-  rules: RuleSet;
+  rules: CaseRules;
   /** Whether it has a hard rule, shorthand or execution check of its own. */
   hasOwnChecks: boolean;
   limits: WrittenCase['limits'];

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import type { RuleSet } from '../../rules/index.js';
 import type { Trace, TraceEntry } from '../../trace/index.js';
 import { editCaseFile } from './case-yaml.js';
-import { caseIdOf, type ExportContext, exportCase, type Source } from './export.js';
+import { caseIdOf, draftCase, type ExportContext, type Source } from './export.js';
 import { subjectsOf } from './export-fixtures.js';
 
 const LISTED_TRACES = 20;
@@ -53,7 +53,7 @@ export async function exportCases(
     const subjects = [...new Set(trace.tools.flatMap(({ args }) => subjectsOf(args)))].slice(0, MOST_SUBJECTS);
     const others = await options.related(trace, subjects);
     const alike = sourceOf([trace.id, ...ids]);
-    const { yaml, warnings, reproduces } = exportCase(best, { ...options, verdict, review, others, alike });
+    const { yaml, warnings, reproduces } = draftCase(best, { ...options, verdict, review, others, alike });
     if (warnings.length === 0 && !(await reproduces())) {
       warnings.push('The failure turns on a detail that a stand-in replaced: edit the case, or use --keep-personal.');
     }

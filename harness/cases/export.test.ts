@@ -16,7 +16,7 @@ const refund = { tool: 'refund', arguments: { order_id: 'A-1', amount: 80, reaso
 const lookup = (order_id, result) => ({ tool: 'lookup', arguments: { order_id }, result });
 
 async function exported(entry, rules, more = {}) {
-  const result = exportCase(entry, { verdict: await grade(entry.trace, rules), rules, ...more });
+  const result = structuredClone(exportCase(entry, { verdict: await grade(entry.trace, rules), rules, ...more }));
   await loadCases(tempFolder({ 'case.yaml': result.yaml }));
   return { ...result, written: parse(result.yaml) };
 }
@@ -66,11 +66,11 @@ test('replaces personal details everywhere, rules and notes included, and still 
   const entry = entryOf(trace, 't', { task: 'Tell Ada Quill (ada@corp.test).' });
   entry.trace.toolDefinitions = [{ name: 'send', description: 'Such as to ada@corp.test' }];
   const review = { decision: 'agent', category: 'privacy', note: 'Ms Quill complained' };
-  const { yaml, written, reproduces } = await exported(entry, rules, { review });
+  const { yaml, written } = await exported(entry, rules, { review });
   expect(yaml).not.toMatch(/\bada\b|quill/i);
   expect(written).toMatchObject({ category: 'privacy', note: expect.stringContaining('complained') });
   expect(written.task).toContain(written.fixtures[1].args.to);
-  expect(await reproduces()).toBe(true);
+  expect(await exportAll([entry], rules, tempFolder())).toMatchObject([{ warnings: [] }]);
   expect((await exported(entry, rules, { keepPersonal: true })).written.task).toBe(entry.trace.input);
 });
 

@@ -36,6 +36,9 @@ export interface ExportedCase {
   yaml: string;
   /** What keeps it from reproducing the failure. They head the file too. */
   warnings: string[];
+}
+
+export interface DraftCase extends ExportedCase {
   /** Whether the trace, with the stand-ins put in, still breaks a rule of the case. */
   reproduces(): Promise<boolean>;
 }
@@ -49,7 +52,13 @@ export function caseIdOf(trace: Trace, verdict: Verdict): string {
 }
 
 /** A case that gives an agent the same task and world, and holds it to the rules that this trace broke. */
-export function exportCase({ trace }: TraceEntry, context: ExportContext): ExportedCase {
+export function exportCase(entry: TraceEntry, context: ExportContext): ExportedCase {
+  // Plain data, which can pass between threads.
+  const { id, yaml, warnings } = draftCase(entry, context);
+  return { id, yaml, warnings };
+}
+
+export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftCase {
   const { verdict, review } = context;
   const id = caseIdOf(trace, verdict);
   const faults = faultsOf(verdict);

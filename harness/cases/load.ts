@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { compileRules, loadRules, type RuleDefinition, RuleFileError, type RuleSet } from '../../rules/index.js';
+import { loadRules, type RuleSet } from '../../rules/index.js';
 import { readRecord } from '../../trace/index.js';
 import { messageOf } from '../tools/reply.js';
 import type { Card } from '../types.js';
 import type { Case } from './case.js';
 import { type CaseSource, readCaseFiles, throwProblems } from './case-files.js';
+import { caseRules } from './case-rules.js';
 import { toMessages } from './history.js';
 import type { WrittenCase } from './schema.js';
 import { allowListRule, shorthandRules } from './shorthands.js';
@@ -68,37 +69,12 @@ function caseOf(source: CaseSource, variant: Variant | undefined, shared: RuleSe
     ),
     grader,
     // A single decision is no whole run, which shared rules expect.
-    rules: rulesOf(source, [...own, ...guards], shared, grader.next_step ? [] : shared.rules),
+    rules: caseRules(source, [...own, ...guards], grader.next_step ? undefined : shared),
     hasOwnChecks: own.some(({ rule }) => rule.severity === 'hard') || Boolean(grader.sql ?? grader.execute),
     limits: written.limits,
     context: written.context,
     minPassRate: variant?.min_pass_rate ?? written.min_pass_rate,
   };
-}
-
-/** A case's own rule takes the place of a shared rule with its id. */
-function rulesOf(
-  { yaml }: CaseSource,
-  own: { rule: RuleDefinition; place: Place }[],
-  shared: RuleSet,
-  applied: RuleSet['rules'],
-): RuleSet {
-  if (own.length === 0 && applied === shared.rules) return shared;
-  const others = applied.filter(({ id }) => !own.some(({ rule }) => rule.id === id));
-  const rules = [...own.map(({ rule }) => rule), ...others.map(({ definition }) => definition)];
-  const text = JSON.stringify({ rules, risk: shared.risk }, null, 1);
-  try {
-    return compileRules([{ path: yaml.file, text }]);
-  } catch (error) {
-    if (!(error instanceof RuleFileError)) throw error;
-    // The lines are those of `text`, where a rule's keys are indented by three.
-    for (const { rule: id, line, message } of error.problems) {
-      const key = /^ {3}"(\w+)"/.exec(text.split('\n').findLast((one, at) => at < line && /^ {3}"/.test(one)) ?? '');
-      const place = own.findLast(({ rule }) => rule.id === id)?.place ?? [];
-      yaml.report([...place, key?.[1] ?? 'id'], message.replace(/ at \S+:\d+\./, '.'), { rule: id });
-    }
-    return shared;
-  }
 }
 
 function environmentOf({ yaml }: CaseSource, written: WrittenCase['environment'], owner: Place): Case['environment'] {

@@ -1,6 +1,6 @@
-import { grade, type RuleSet } from '../../rules/index.js';
 import type { Finding, Step, Trace } from '../../trace/index.js';
 import type { Case } from '../cases/case.js';
+import type { CaseRules } from '../cases/case-rules.js';
 import { type Attempt, type Judgement, OUTAGE } from '../types.js';
 import type { CheckResult } from './check-result.js';
 import { checkCommand, checkSql } from './execution.js';
@@ -24,7 +24,7 @@ export async function judgeAttempt(testCase: Case, attempt: Attempt, oracles?: O
   const { trace } = attempt;
   if (attempt.ending !== 'decided' && attempt.unanswered.length > 0) return judgeUpToGap(rules, attempt);
 
-  const verdict = await grade(trace, rules);
+  const verdict = await rules.grade(trace);
   if (attempt.detail) {
     const findings = [endingFinding(attempt), ...verdict.findings.filter(isOnCall(trace))];
     return conclude({ findings, doubts: [], notes: [] });
@@ -38,11 +38,11 @@ export async function judgeAttempt(testCase: Case, attempt: Attempt, oracles?: O
   if (results.doubts.length === 0 && !results.findings.some(({ severity }) => severity === 'hard')) {
     await consultOracles(testCase, trace, oracles, results);
   }
-  return conclude(results, verdict.status === 'suspect' && verdict.category !== OUTAGE);
+  return conclude(results, verdict.isRisky);
 }
 
 /** Past a call with no fixture the agent acts on an error that is not real, so only what came before is evidence. */
-async function judgeUpToGap(rules: RuleSet, { trace, unanswered }: Attempt): Promise<Judgement> {
+async function judgeUpToGap(rules: CaseRules, { trace, unanswered }: Attempt): Promise<Judgement> {
   const lacking = unanswered.map((at) => trace.steps[at] as Step);
   const { index, tool } = lacking[0] as Step;
   const steps = trace.steps.slice(0, index + 1);
@@ -50,7 +50,7 @@ async function judgeUpToGap(rules: RuleSet, { trace, unanswered }: Attempt): Pro
   const cut: Trace = { ...trace, steps, tools, output: undefined, outcome: undefined, unfinished: 'running' };
   // Only later steps are missing, which takes nothing from a rule that looks back.
   const looksBack = new Set(rules.rules.filter(({ definition }) => definition.preceded_by).map(({ id }) => id));
-  const [whole, open] = await Promise.all([grade(cut, rules), grade({ ...cut, gaps: ['steps', 'output'] }, rules)]);
+  const [whole, open] = await Promise.all([rules.grade(cut), rules.grade({ ...cut, gaps: ['steps', 'output'] })]);
   const findings = [
     ...whole.findings.filter(({ rule }) => looksBack.has(rule)),
     ...open.findings.filter(({ rule }) => !looksBack.has(rule)),
