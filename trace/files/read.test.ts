@@ -94,6 +94,20 @@ describe('spans', () => {
     expect(await evidenceOf(`${text}\n${text}${text}\n`)).toEqual([...expected, ...expected, ...expected]);
   });
 
+  it('gives the same trace when a batch is there twice', async () => {
+    expect(await read(lines(request, request))).toEqual(await read(json));
+  });
+
+  it.each([0n, 4n * 10n ** 18n])('gives the same calls when the clock starts at %i', async (origin) => {
+    const moved = String(json).replace(
+      /(UnixNano": ?")(\d+)/g,
+      (_all, key, time) => key + ((BigInt(time) % 10n ** 12n) + origin),
+    );
+    const [[shifted], [plain]] = [(await read(moved)).entries, (await read(json)).entries];
+    expect(shifted.trace.start).not.toBe(plain.trace.start);
+    expect([shifted.gradable, shifted.trace.tools]).toEqual([true, plain.trace.tools]);
+  });
+
   it('tells protobuf logs and metrics from traces', async () => {
     const log = Buffer.from(`0a1f121d121b09e8030000000000004a10${'ab'.repeat(16)}`, 'hex');
     const metric = Buffer.from('0a09120712050a03637075', 'hex');
