@@ -1,4 +1,4 @@
-import Fastify, { type FastifyBaseLogger, type FastifyError, type FastifyInstance } from 'fastify';
+import Fastify, { type FastifyBaseLogger, type FastifyError, type FastifyInstance, LogController } from 'fastify';
 import { type Store, StoreError } from '../store/index.js';
 import type { Access } from './access.js';
 import type { Metrics } from './metrics.js';
@@ -16,7 +16,7 @@ export function createHttpServer({ store, access, metrics, log, publicUrl }: Htt
   const app = Fastify({
     loggerInstance: log,
     // A request's URL can hold search text.
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     routerOptions: { maxParamLength: 4096 },
     // Its 503 has no Retry-After, and a request that is let in while the server drains can still be stored.
     return503OnClosing: false,

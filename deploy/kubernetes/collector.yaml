@@ -20,7 +20,8 @@ spec:
           image: tracegrade
           readinessProbe: { httpGet: { path: /readyz, port: http } }
           livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5 }
-          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
+          securityContext:
+            { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
           args: [serve, --role, collector, --host, 0.0.0.0]
           env:
             - name: TRACEGRADE_CLICKHOUSE

@@ -23,7 +23,8 @@ spec:
           image: tracegrade
           readinessProbe: { httpGet: { path: /readyz, port: http } }
           livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5 }
-          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
+          securityContext:
+            { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
           args: [serve, --role, grader, --host, 0.0.0.0, --shard, "$(INDEX)/2", --rules, /rules/rules.yaml]
           env:
             - name: INDEX

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { post } from '../../bench/load.js';
+import { encodeRequest } from '../../bench/requests.js';
+import { hex, inChunks, pick, type Random, refundTrace } from '../../bench/workload.js';
+import type { WireSpan } from '../spans.js';
+import { keyOf, type Sent } from './audit.js';
+
+/** Untidy exporters: traces are shuffled and split, some requests are sent twice, and some are given up. */
+export class Traffic implements Sent {
+  readonly spans = new Map<string, WireSpan>();
+  readonly acknowledged = new Set<string>();
+  readonly poisoned = new Set<string>();
+  /** Replies by status; 0 is a failed connection. */
+  readonly replies = new Map<number, number>();
+  readonly #random: Random;
+  readonly #urls: () => string[];
+
+  constructor(random: Random, urls: () => string[]) {
+    this.#random = random;
+    this.#urls = urls;
+  }
+
+  /** Conversations of one to three turns. */
+  makeSpans(conversations: number): WireSpan[] {
+    const random = this.#random;
+    return Array.from({ length: conversations }).flatMap(() => {
+      const id = hex(random, 16);
+      const turns = Array.from({ length: pick(random, [1, 1, 2, 3]) }, (_, turn) => 1_790_000_000_000 + turn * 60_000);
+      return turns.flatMap((start) => refundTrace(random, start, id));
+    });
+  }
+
+  /** Sends while `work` runs. */
+  async during(work: () => Promise<void>): Promise<void> {
+    let working = true;
+    const exporter = async (): Promise<void> => {
+      while (working) {
+        const shuffled = this.makeSpans(8)
+          .map((span) => ({ span, place: this.#random() }))
+          .sort((a, b) => a.place - b.place);
+        for (const chunk of inChunks(shuffled, 60)) {
+          const spans = chunk.map(({ span }) => span);
+          await this.send(spans, pick(this.#random, [1, 5, 20]));
+          if (this.#random() < 0.1) await this.send(spans, 1);
+          await sleep(40);
+        }
+      }
+    };
+    const exporters = [exporter(), exporter()];
+    try {
+      await work();
+    } finally {
+      working = false;
+      await Promise.all(exporters);
+    }
+  }
+
+  /** True when the spans were acknowledged. */
+  async send(spans: WireSpan[], tries: number, request = this.encode(spans)): Promise<boolean> {
+    for (const span of spans) this.spans.set(keyOf(span), span);
+    for (let left = tries; left > 0; left--) {
+      const status = await post(pick(this.#random, this.#urls()), request);
+      this.replies.set(status, (this.replies.get(status) ?? 0) + 1);
+      if (status === 200) {
+        for (const span of spans) this.acknowledged.add(keyOf(span));
+        return true;
+      }
+      // An exporter would drop the batch on any other status.
+      if (status !== 503 && status !== 0) throw new Error(`The collector answered ${status}.`);
+      await sleep(150);
+    }
+    return false;
+  }
+
+  encode(spans: WireSpan[]): ReturnType<typeof encodeRequest> {
+    return encodeRequest(spans, pick(this.#random, ['json', 'protobuf'] as const));
+  }
+}
