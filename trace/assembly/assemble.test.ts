@@ -44,6 +44,10 @@ describe('roots', () => {
     expect([trace.gaps, trace.unfinished]).toEqual([['steps'], undefined]);
   });
 
+  test("the missing caller of another service's server span is no gap", () => {
+    expect(traceOf([root, span(['http<lost', 1, 2], {}, { kind: 2 })]).gaps).toEqual([]);
+  });
+
   test('spans that are their own ancestors are still read', () => {
     const loop = [tool(['1<2', 1, 2], 'a'), tool(['2<1', 3, 4], 'b'), tool(['3<3', 5, 6], 'c')];
     expect(traceOf([root, ...loop]).tools).toHaveLength(3);

@@ -45,7 +45,11 @@ function findContinued(
   candidates: readonly Thread[],
 ): { thread: Thread; fresh: Item[] | undefined } | undefined {
   const { input } = call;
-  if (!input) return own && { thread: own, fresh: undefined };
+  if (!input) {
+    // Across a missing span, nothing shows that two calls belong to different agents.
+    const thread = own ?? candidates.find(({ last }) => last.nodes[0].top !== call.nodes[0].top);
+    return thread && { thread, fresh: undefined };
+  }
   for (const locate of [afterPrompt, atAnswers, afterLastItem]) {
     for (const thread of candidates) {
       const from = locate(call, input, thread.last);

@@ -26,6 +26,8 @@ export interface Tree {
   hasOrphans: boolean;
 }
 
+const SERVER_KIND = 2;
+
 export function isActor(node: Node): boolean {
   return node.role !== undefined && node.role !== 'other';
 }
@@ -86,6 +88,8 @@ function findRoot(nodes: readonly Node[], phase: Phase): Node | undefined {
 
 function isOrphan(node: Node, root: Node): boolean {
   if (node.parent || node === root.top || isRoot(node.span)) return false;
+  // A server span's parent is a remote one, whether or not its exporter flags that.
+  if (node.span.kind === SERVER_KIND && !isActor(node)) return false;
   // The caller of the root never exports to us, and neither is it missed by its other children.
   return node.span.parentId !== root.top?.span.parentId || node.role === 'model' || node.role === 'tool';
 }
