@@ -134,7 +134,7 @@ export class RuleRun {
     const search = ({ steps, from, to }: StepRange, isDoubtful: boolean): Stop =>
       loop(steps, isBefore ? to - 1 : from, isBefore ? from - 1 : to, (other) => {
         if (step.round !== undefined && other.round === step.round) return false;
-        return andThen(witness.expression.test(other, scope), (truth) => {
+        return andThen(witness.expression.test(other, scope.beside(other)), (truth) => {
           if (truth instanceof Doubt) doubt = graver(doubt, truth);
           return truth === true || (isDoubtful && truth !== false);
         });

@@ -71,6 +71,12 @@ describe('checks', () => {
     expect(await statusOf({ forbid: "($contains(args.id, /^A$/) ?: 'no') = true" }, traceOf([refund()]))).toBe('fail');
   });
 
+  test('in preceded_by, a helper is about the step being tested and a let about the one being checked', async () => {
+    const rule = { let: { id: 'args.id' }, each: "tool = 'refund'", preceded_by: '$outage() and args.id = $id' };
+    expect(await statusOf(rule, traceOf([lookup('A', { status: 'timeout' }), refund()]))).toBe('pass');
+    expect(await statusOf(rule, traceOf([lookup('B', { status: 'timeout' }), lookup(), refund()]))).toBe('fail');
+  });
+
   test('an assert says what it gave', async () => {
     const said = async (rule) => (await verdictOf(rule, traceOf([refund()]))).findings[0].message;
     expect(await said({ assert: 'tools.args.nope < 5' })).toBe('`tools.args.nope < 5` gave nothing');

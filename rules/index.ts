@@ -1,7 +1,8 @@
 export { checkRules } from './authoring/check.js';
 export { type ExampleResult, testRules } from './authoring/examples.js';
 export { ruleSkeleton } from './authoring/skeleton.js';
-export { type BacktestExample, type BacktestReport, backtest, type Rate, type RuleBacktest } from './backtest.js';
+export { backtest } from './backtest/backtest.js';
+export type { BacktestExample, BacktestReport, Rate, RuleBacktest } from './backtest/report.js';
 export { compilePattern } from './expression/pattern.js';
 export { didYouMean, formatProblem, type Problem, RuleFileError } from './files/problems.js';
 export { CATEGORIES, type RuleDefinition, ruleFileJsonSchema, ruleSchema } from './files/schema.js';

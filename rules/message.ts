@@ -40,7 +40,7 @@ export function describeValue(value: unknown): string {
   const text = JSON.stringify(value, (key, inner) => {
     if (left-- < 0) return undefined;
     if (typeof inner === 'function' || inner?._jsonata_lambda || inner?._jsonata_function) return 'a function';
-    if (Array.isArray(inner)) return inner.slice(0, MAX_VALUE_LENGTH);
+    if (Array.isArray(inner) || typeof inner === 'string') return inner.slice(0, MAX_VALUE_LENGTH);
     return typeof inner === 'number' && key === '' && !Number.isInteger(inner) ? Number(inner.toPrecision(15)) : inner;
   });
   return clip(text);

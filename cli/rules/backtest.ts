@@ -16,7 +16,7 @@ export function defineBacktest(command: Command): void {
     .addOption(rulesOption())
     .option(
       '--baseline <path>',
-      'the rules before an edit, to show what it newly flags and clears; may repeat',
+      'show what is newly flagged and cleared, against these rules (may repeat) or the "stored" verdicts',
       (path: string, paths: string[] | undefined) => [...(paths ?? []), path],
     )
     .addOption(jsonOption());
@@ -26,7 +26,10 @@ export function defineBacktest(command: Command): void {
 async function run(paths: string[], options: Options): Promise<void> {
   const named = sortPaths(paths, options);
   const rules = await loadRules(named.rules);
-  const baseline = options.baseline && (await loadRules(options.baseline));
+  const isStored = options.baseline?.join() === 'stored';
+  if (isStored && named.traces.length > 0)
+    throw new Error('Files have no stored verdicts. Name rules as the --baseline.');
+  const baseline = isStored ? 'stored' : options.baseline && (await loadRules(options.baseline));
   const report = await backtest(tracesOf(named.traces, options, 'Backtesting'), rules, { baseline });
   if (report.traces === 0) throw new Error('There is no trace to backtest on. Name trace files, or widen the filters.');
   if (options.json) printJson(report);

@@ -1,4 +1,4 @@
-import jsonata from 'jsonata';
+import { jsonata } from './jsonata.js';
 
 const MAX_DEPTH = 300;
 
@@ -68,23 +68,38 @@ export function parse(source: string): Node {
   return ast;
 }
 
-export function filtersOf(node: Node): Node[] {
-  return [...(node.predicate ?? []), ...(node.stages ?? [])].flatMap((stage) => stage.expr ?? []);
+export function filtersOf({ predicate, stages }: Node): Node[] {
+  return predicate || stages ? [...(predicate ?? []), ...(stages ?? [])].flatMap((stage) => stage.expr ?? []) : [];
 }
 
 /** The nodes that are evaluated on the same context as `node` itself. */
 export function operandsOf(node: Node): Node[] {
   const parts = node.parts?.map((part) => (typeof part === 'string' ? undefined : part.expression));
-  const operands = [node.lhs, node.rhs, node.expression, node.expressions, node.procedure, node.arguments, node.body];
-  return [...operands, node.condition, node.then, node.else, parts].flat(2).filter((child) => child !== undefined);
+  const lhs = Array.isArray(node.lhs) ? node.lhs.flat() : node.lhs;
+  const { rhs, expression, expressions, procedure, body, condition } = node;
+  return present(
+    lhs,
+    rhs,
+    expression,
+    expressions,
+    procedure,
+    node.arguments,
+    body,
+    condition,
+    node.then,
+    node.else,
+    parts,
+  );
 }
 
 /** The nodes that are evaluated on something that `node` gives. */
 export function followersOf(node: Node): Node[] {
   const terms = node.terms?.map((term) => term.expression);
-  return [filtersOf(node), node.group?.lhs, terms, node.pattern, node.update, node.delete]
-    .flat(2)
-    .filter((child) => child !== undefined);
+  return present(filtersOf(node), node.group?.lhs.flat(), terms, node.pattern, node.update, node.delete);
+}
+
+function present(...children: (Node | undefined | (Node | undefined)[])[]): Node[] {
+  return ([] as (Node | undefined)[]).concat(...children).filter((child) => child !== undefined);
 }
 
 /** Throws a RangeError past the depth that the walks and closures over a tree can safely take. */

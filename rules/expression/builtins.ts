@@ -1,6 +1,7 @@
-import jsonata from 'jsonata';
+import type { Environment } from 'jsonata';
 import { FUNCTIONS } from '../functions/index.js';
 import { OutOfTime } from './budget.js';
+import { jsonata } from './jsonata.js';
 import { Pattern } from './pattern.js';
 import { equalityKey, giveUp, isTruthy, lookup, type Sequence, sequenceOf } from './values.js';
 
@@ -26,14 +27,14 @@ export const UNSTEADY = ['now', 'millis', 'random', 'shuffle'];
 export const FUNCTION_NAMES = [...PURE, ...OTHERS, ...UNSTEADY, ...Object.keys(FUNCTIONS)];
 
 /** The library exports no functions, but shows its environment to a hook, which it calls before its first `await`. */
-function libraryEnvironment(): jsonata.Environment {
-  let environment: jsonata.Environment | undefined;
+function libraryEnvironment(): Environment {
+  let environment: Environment | undefined;
   const probe = jsonata('0');
-  probe.assign(ON_ENTRY, (_node: unknown, _input: unknown, shown: jsonata.Environment) => {
+  probe.assign(ON_ENTRY, (_node: unknown, _input: unknown, shown: Environment) => {
     environment = shown;
   });
   void probe.evaluate(undefined);
-  return environment as jsonata.Environment;
+  return environment as Environment;
 }
 
 const library = libraryEnvironment();

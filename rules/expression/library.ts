@@ -1,9 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
-import jsonata from 'jsonata';
+import type * as Library from 'jsonata';
 import { FUNCTIONS } from '../functions/index.js';
 import { filtersOf, type Let, type Node } from './ast.js';
 import { COST, LAST_RESORT_MS, OutOfTime } from './budget.js';
 import { ON_ENTRY, ON_EXIT, REPLACED } from './builtins.js';
+import { jsonata } from './jsonata.js';
 import { compilePattern, type Match, type Pattern } from './pattern.js';
 import type { Scope } from './scope.js';
 import { picksLast } from './step-index.js';
@@ -17,7 +18,7 @@ const EMPTY_LISTS = '(empty lists)';
 const WHICH_PATTERN = Symbol('which pattern');
 const BUILDERS = new Set(['function', 'apply', 'binary', 'template']);
 
-type Environment = jsonata.Environment & { base: jsonata.Environment };
+type Environment = Library.Environment & { base: Library.Environment };
 
 /** The part of RegExp that the library uses. */
 class SafeRegExp {
@@ -70,13 +71,13 @@ function onExit(node: Node, _input: unknown, environment: Environment, result: u
 }
 
 function letValue(binding: Let, scope: Scope): unknown {
-  const owner = binding.perStep ? scope : scope.root;
+  const owner = scope.ownerOf(binding);
   return owner.remember(binding, () => interpret(binding.ast, owner.contextOf(binding), owner));
 }
 
-const prepared = new WeakMap<Node, jsonata.Expression>();
+const prepared = new WeakMap<Node, Library.Expression>();
 
-function prepare(ast: Node): jsonata.Expression {
+function prepare(ast: Node): Library.Expression {
   const RegexEngine = SafeRegExp as unknown as RegExpConstructor;
   const expression = jsonata('0', { RegexEngine, stack: MAX_DEPTH, sequence: MAX_SEQUENCE });
   // The library takes only text, and the tree has been annotated since it was parsed.
@@ -103,7 +104,7 @@ export async function interpret(ast: Node, context: unknown, scope: Scope): Prom
   } catch (error) {
     // A constructor's other items run on after one has thrown. They must end before the next check counts its reads.
     await setImmediate();
-    const { code, message } = error as jsonata.JsonataError;
+    const { code, message } = error as Library.JsonataError;
     if (code === 'D1011') throw new OutOfTime('it recurses too deeply');
     throw code === 'D2014' || code === 'D2015' ? new OutOfTime(message) : error;
   } finally {

@@ -17,22 +17,39 @@ export class Scope {
   /** The scope of the whole trace; itself, when there is no step. */
   readonly root: Scope;
   readonly step: Step | undefined;
+  /** The step that helper functions are about: the one that a predicate is testing. */
+  readonly #subject: Step | undefined;
+  /** The scope that holds the `let`s of this step. */
+  #home: Scope = this;
   #kept: Map<object, unknown> | undefined;
   #functions: FunctionScope | undefined;
 
-  constructor(timeline: Timeline, budget: Budget, root?: Scope, step?: Step) {
+  constructor(timeline: Timeline, budget: Budget, root?: Scope, step?: Step, subject = step) {
     this.timeline = timeline;
     this.budget = budget;
     this.root = root ?? this;
     this.step = step;
+    this.#subject = subject;
   }
 
   at(step: Step): Scope {
     return new Scope(this.timeline, this.budget, this.root, step);
   }
 
+  /** For testing another step as a witness for this one. */
+  beside(other: Step): Scope {
+    const scope = new Scope(this.timeline, this.budget, this.root, this.step, other);
+    scope.#home = this;
+    return scope;
+  }
+
+  /** Where a `let` is evaluated and remembered. */
+  ownerOf({ perStep }: Let): Scope {
+    return perStep ? this.#home : this.root;
+  }
+
   get functions(): FunctionScope {
-    this.#functions ??= new HelperScope(this.timeline, this.step);
+    this.#functions ??= new HelperScope(this.timeline, this.#subject);
     return this.#functions;
   }
 
@@ -89,7 +106,7 @@ class HelperScope implements FunctionScope {
     this.trace = timeline.trace;
     this.unknown = (reason) => timeline.gapReads.note(reason);
     this.#timeline = timeline;
-    this.#step = step && timeline.trace.steps[step.index];
+    this.#step = step && (step.index < 0 ? timeline.trace.history?.at(step.index) : timeline.trace.steps[step.index]);
   }
 
   get step(): Step | undefined {

@@ -57,7 +57,7 @@ export class YamlFile {
   validate<T>(schema: z.ZodType<T>, path: YamlPath = [], rule?: string): T | undefined {
     if (this.data === undefined) return undefined;
     const value = path.reduce<unknown>((owner, key) => Reflect.get(Object(owner), key), this.data);
-    const result = schema.safeParse(value ?? (path.length === 0 ? {} : value), { reportInput: true });
+    const result = schema.safeParse(value ?? (path.length === 0 ? {} : value), { reportInput: true, jitless: true });
     for (const issue of result.error?.issues ?? []) {
       for (const { at, onKey, message } of explainIssue(issue, schema)) {
         this.report([...path, ...at], message, { rule, onKey });

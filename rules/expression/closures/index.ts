@@ -92,11 +92,11 @@ function variable({ value, binding }: Node, locals: Locals): Closure {
 }
 
 function letValue(binding: Let): Closure {
-  const { ast, perStep } = binding;
+  const { ast } = binding;
   const closure = compile(ast) ?? unsupported();
   if (stringsOf(ast) || (isPlain(ast) && (ast.type === 'number' || ast.type === 'value'))) return closure;
   return (_, scope) => {
-    const owner = perStep ? scope : scope.root;
+    const owner = scope.ownerOf(binding);
     return owner.remember(closure, () => closure(owner.contextOf(binding), owner));
   };
 }

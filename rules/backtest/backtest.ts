@@ -1,80 +1,24 @@
-import type { TraceEntry, Verdict, VerdictStatus } from '../trace/index.js';
-import { grade, type RuleHealth } from './grade.js';
-import type { Rule } from './rule.js';
-import type { RuleSet } from './rule-set.js';
-import { areaUnderCurve, type Interval, wilsonInterval } from './statistics.js';
-
-/** `count` of `total`, with its 95% interval. */
-export interface Rate extends Interval {
-  count: number;
-  total: number;
-  rate: number;
-}
-
-export interface BacktestExample {
-  traceId: string;
-  step?: number;
-  message: string;
-  label?: 'pass' | 'fail';
-}
-
-/** A rate is absent when no labelled trace counts towards it. */
-export interface Accuracy {
-  /** Of the traces labelled pass, those flagged. */
-  falseAlarms?: Rate;
-  /** Of the traces labelled fail, those not flagged. */
-  misses?: Rate;
-  /** Of the labelled traces that were flagged, those labelled fail. */
-  precision?: Rate;
-}
-
-/** Counts are of traces. */
-export interface RuleBacktest extends Accuracy {
-  id: string;
-  severity: 'hard' | 'soft';
-  applied: number;
-  flagged: number;
-  skipped: number;
-  threw: number;
-  examples: BacktestExample[];
-  /** Why it first skipped or threw. */
-  skipExample?: BacktestExample;
-}
-
-export interface Change {
-  count: number;
-  examples: BacktestExample[];
-}
-
-export interface Changes {
-  newlyFlagged: Change;
-  cleared: Change;
-}
-
-export interface BacktestReport {
-  rulesHash: string;
-  traces: number;
-  /** Traces with no model, tool or agent span, which no other figure includes. */
-  ungradable: number;
-  statuses: Record<VerdictStatus, number>;
-  rules: RuleBacktest[];
-  /** Against the baseline: by verdict, and for each rule whose findings differ. */
-  changes?: Changes & { rules: (Changes & { id: string })[] };
-  /** Present when some trace has a label. `hardFalseAlarms` counts passing traces that were failed outright. */
-  labels?: Accuracy & { pass: number; fail: number; hardFalseAlarms?: Rate; auc?: number; missed: string[] };
-  advice: { rule?: string; message: string }[];
-}
+import type { TraceEntry, Verdict } from '../../trace/index.js';
+import { grade, type RuleHealth } from '../grade.js';
+import type { Rule } from '../rule.js';
+import type { RuleSet } from '../rule-set.js';
+import { areaUnderCurve, wilsonInterval } from '../statistics.js';
+import { advise } from './advice.js';
+import type { Accuracy, BacktestExample, BacktestReport, Change, Changes, Rate, RuleBacktest } from './report.js';
 
 const EXAMPLES = 5;
-const TOLERATED_RATE = 0.05;
 
+type Entry = TraceEntry & { verdict?: Verdict | null };
 type ByLabel = Record<'pass' | 'fail', number>;
 
-/** Grades traces and sums up the verdicts. It writes nothing, and its memory does not grow with the traces. */
+/**
+ * Grades traces and sums up the verdicts. It writes nothing, and its memory does not grow with the traces. The
+ * baseline `stored` compares with the verdict that each entry already has.
+ */
 export async function backtest(
-  entries: AsyncIterable<TraceEntry> | Iterable<TraceEntry>,
+  entries: AsyncIterable<Entry> | Iterable<Entry>,
   rules: RuleSet,
-  { baseline }: { baseline?: RuleSet } = {},
+  { baseline }: { baseline?: RuleSet | 'stored' } = {},
 ): Promise<BacktestReport> {
   const health: RuleHealth = new Map();
   const tallies = new Map(rules.rules.map((rule) => [rule.id, new RuleTally(rule)]));
@@ -82,7 +26,7 @@ export async function backtest(
   const changes = new ChangeTally();
   const statuses = { fail: 0, suspect: 0, inconclusive: 0, pass: 0 };
   let ungradable = 0;
-  for await (const { trace, gradable, label } of entries) {
+  for await (const { trace, gradable, label, verdict: stored } of entries) {
     if (!gradable) {
       ungradable++;
       continue;
@@ -92,7 +36,8 @@ export async function backtest(
     for (const [id, example] of firstFindings(verdict, label)) tallies.get(id)?.add(example);
     for (const { rule, reason } of verdict.skipped) tallies.get(rule)?.skip({ traceId: trace.id, message: reason });
     if (label) labels.add(verdict, label);
-    if (baseline) changes.add(await grade(trace, baseline), verdict, label);
+    const before = baseline === 'stored' ? stored : baseline && (await grade(trace, baseline));
+    if (before) changes.add(before, verdict, label);
   }
   const report = {
     rulesHash: rules.hash,
@@ -240,31 +185,4 @@ function noChanges(): Changes {
 function record(change: Change, example: BacktestExample): void {
   change.count++;
   if (change.examples.length < EXAMPLES) change.examples.push(example);
-}
-
-function advise({ rules, labels }: Omit<BacktestReport, 'advice'>): BacktestReport['advice'] {
-  const isHigh = (rate: Rate | undefined): rate is Rate => rate !== undefined && rate.rate > TOLERATED_RATE;
-  const share = ({ count, total, rate }: Rate, label: string): string =>
-    `${count} of ${total} ${label} traces (${(rate * 100).toFixed(1)}%)`;
-  const caution = ({ low }: Rate): string => (low > TOLERATED_RATE ? '' : ' More labels would make this surer.');
-  const advice: BacktestReport['advice'] = [];
-  for (const { id, severity, falseAlarms, threw } of rules) {
-    if (threw > 0)
-      advice.push({ rule: id, message: `It threw or ran out of time on ${threw} of the traces: mend it.` });
-    if (!isHigh(falseAlarms)) continue;
-    const fix = severity === 'hard' ? 'loosen it or make it soft' : 'loosen it';
-    advice.push({ rule: id, message: `It flags ${share(falseAlarms, 'passing')}: ${fix}.${caution(falseAlarms)}` });
-  }
-  const { falseAlarms, misses } = labels ?? {};
-  if (isHigh(falseAlarms)) {
-    const fix = 'loosen the rules with the most false alarms, or raise the risk threshold';
-    advice.push({
-      message: `Together the rules flag ${share(falseAlarms, 'passing')}: ${fix}.${caution(falseAlarms)}`,
-    });
-  }
-  if (isHigh(misses)) {
-    const fix = `add a check. Start from one with "tracegrade rules new --from ${labels?.missed[0]}"`;
-    advice.push({ message: `The rules miss ${share(misses, 'failing')}: ${fix}.${caution(misses)}` });
-  }
-  return advice;
 }
