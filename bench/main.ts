@@ -3,10 +3,16 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import type { Bench, Measure } from './measure.js';
+import { engine } from './measures/engine.js';
+import { files } from './measures/files.js';
 import { ingest } from './measures/ingest.js';
+import { reading } from './measures/reading.js';
+import { sdk } from './measures/sdk.js';
+import { growth, start } from './measures/serve.js';
+import { shapes } from './measures/shapes.js';
 import { measurePeers } from './peers/index.js';
 
-const MEASURES: Record<string, Measure> = { ingest };
+const MEASURES: Record<string, Measure> = { ingest, engine, files, sdk, start, reading, shapes, growth };
 
 const command = new Command('npm run bench --')
   .argument('[measure...]', `${Object.keys(MEASURES).join(', ')} (default: ingest; with --full, all)`)

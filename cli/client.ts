@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { StoredEntry } from '../grader-service/index.js';
 import type { Filter } from './options.js';
 
@@ -34,12 +34,16 @@ export class Client {
 
   /** Every page of a list route, newest first. */
   async *pages<T>(path: string, query: Query): AsyncIterable<T> {
-    let cursor: string | undefined;
-    do {
-      const page = await this.get<{ items: T[]; next: string | null }>(path, { ...query, cursor });
+    type Page = { items: T[]; next: string | null };
+    let coming: Promise<Page> | undefined = this.get(path, query);
+    while (coming) {
+      const page: Page = await coming;
+      // The server makes the next page while the caller works on this one. Its failure is met when it is awaited.
+      coming = page.next ? this.get(path, { ...query, cursor: page.next }) : undefined;
+      coming?.catch(() => {});
+      if (coming) await setImmediate();
       yield* page.items;
-      cursor = page.next ?? undefined;
-    } while (cursor);
+    }
   }
 
   /** Stored traces as rules see them, newest first, each with its verdict and review. */
