@@ -32,7 +32,7 @@ export async function exportTraces(names: string[], options: ExportOptions): Ret
   const rules = options.rules
     ? await loadRules(options.rules)
     : compileRules((await client.get<{ sources: RuleSource[] }>('/api/rules')).sources);
-  const isPicked = ids.length > 0 || filter.status !== undefined;
+  const isPicked = ids.length > 0 || /pass|inconclusive|ungraded/.test(filter.status ?? '');
   const entries = client.entries({
     ...(!isPicked && { status: 'flagged' }),
     ...filter,

@@ -36,8 +36,8 @@ export async function openRun(path: string): Promise<Run> {
 
 /** Prints a run, writes the reports that were asked for, and sets the exit code by its gates. */
 export async function reportRun(summary: Summary, file: string, options: ReportOptions): Promise<void> {
-  const { detailBlocks, overviewBlocks, REPORT_FORMATS } = await loadHarness();
-  if (options.json) printJson({ ...summary, file });
+  const { detailBlocks, overviewBlocks, REPORT_FORMATS, withoutSteps } = await loadHarness();
+  if (options.json) printJson({ ...summary, run: withoutSteps(summary.run), file });
   else {
     // The verdict comes last, where a terminal leaves it in view.
     printBlocks([...detailBlocks(summary, 'brief'), { kind: 'heading', text: file }, ...overviewBlocks(summary)]);

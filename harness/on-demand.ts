@@ -5,6 +5,6 @@ export { REPORT_FORMATS } from './reports/formats.js';
 export { detailBlocks, overviewBlocks } from './reports/run-report.js';
 export { evaluate } from './runs/evaluate.js';
 export { labelledRun } from './runs/labelled-run.js';
-export { readRun } from './runs/run-file.js';
+export { readRun, withoutSteps } from './runs/run-file.js';
 export { compareRuns } from './statistics/compare.js';
 export { summarize } from './statistics/summary.js';

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type EvalOptions, loadHarness, TIERS, type Tier } from '../../harness/index.js';
+import { EXIT } from '../exit.js';
 import { positiveInteger, rulesOption } from '../options.js';
 import { progressBar } from '../output.js';
 import { addReportOptions, type ReportOptions, reportRun } from '../run-reports.js';
@@ -47,7 +48,7 @@ export function define(command: Command): void {
     .option('--oracle-url <url>', 'an OpenAI-compatible base address; its key comes from TRACEGRADE_ORACLE_KEY')
     .option('--judge-model <name>', "turns on cases' judge")
     .option('--embedding-model <name>', "turns on cases' similar_to");
-  addReportOptions(command).action(run);
+  addReportOptions(command).action((path, options) => run(path, options).finally(exitOnceWritten));
 }
 
 async function run(path: string, options: Options): Promise<void> {
@@ -57,6 +58,11 @@ async function run(path: string, options: Options): Promise<void> {
   // Agents have process groups of their own, which a terminal's Ctrl-C does not reach.
   const interrupt = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
+  // An environment's module runs in this process. Its stray error breaks the run, and its timers must not hold it open.
+  process.once('uncaughtException', (error) => {
+    console.error(error);
+    process.exit(EXIT.broken);
+  });
   const bar = progressBar('Trials');
   const { run, file } = await evaluate({
     ...options,
@@ -72,6 +78,10 @@ async function run(path: string, options: Options): Promise<void> {
     onProgress: bar.update,
   }).finally(bar.stop);
   await reportRun(summarize(run), file, options);
+}
+
+function exitOnceWritten(): void {
+  process.stdout.write('', () => setTimeout(process.exit, 500).unref());
 }
 
 function list(text: string, earlier: string[] = []): string[] {

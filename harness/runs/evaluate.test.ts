@@ -26,6 +26,14 @@ test('Ctrl-C ends the agents, and --resume runs only what is left', async () => 
   expect(readFileSync(join(cwd, 'log'), 'utf8')).toBe('x\n'.repeat(5));
 });
 
+test.each([
+  ['setInterval(() => {}, 1000)', 0],
+  ["setTimeout(() => { throw new Error('stray') })", 2],
+])('an environment that runs %s gives exit code %i', async (code, exitCode) => {
+  const cwd = caseFolder({ environment: 'm.mjs' }, { 'm.mjs': `${code}; export default () => ({ tools: {} })` });
+  expect((await runCli(['eval', '.', '--agent', 'echo Fine.', '--trials', '1'], { cwd })).exitCode).toBe(exitCode);
+});
+
 test('replay grades the baseline with new checks and no agent, and says what has changed', async () => {
   const folder = caseFolder({}, { 'prompt.txt': 'Be brief.', 'agent.sh': 'echo Fine.' });
   const subject = { agent: `sh ${join(folder, 'agent.sh')}`, promptFiles: [join(folder, 'prompt.txt')], model: 'm1' };

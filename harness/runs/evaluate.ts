@@ -47,6 +47,10 @@ export async function evaluate(options: EvalOptions): Promise<{ run: Run; file: 
     throw new Error(`There is no baseline run in ${baselineFile}. Accept a run as one with --mode record.`);
   }
 
+  if (options.mode === 'replay' && baseline?.trials.some(({ attempt }) => attempt.trace.gaps.includes('steps'))) {
+    throw new Error(`${baselineFile} is the output of --json, which has no steps. Replay the run file that it names.`);
+  }
+
   const { run, file } =
     options.mode === 'replay' ? await replay(cases, baseline as Run, options) : await live(cases, options);
   const order = new Map(cases.map(({ id }, at) => [id, at]));

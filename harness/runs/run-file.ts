@@ -37,6 +37,16 @@ export function appendTrial(file: string, trial: Trial): void {
   appendFileSync(file, `${JSON.stringify({ ...trial, attempt: { ...trial.attempt, trace } })}\n`);
 }
 
+/** For `--json`: each trial keeps its verdict, answer and cost, and leaves its timeline to the run file. */
+export function withoutSteps(run: Run): Run {
+  const trials = run.trials.map(({ attempt, ...trial }): Trial => {
+    const { id, start, durationMs, output, outcome, tokens } = attempt.trace;
+    const trace = { id, start, durationMs, output, outcome, tokens, steps: [], tools: [], attributes: {} };
+    return { ...trial, attempt: { ...attempt, trace: { ...trace, gaps: ['steps'] } } };
+  });
+  return { ...run, trials };
+}
+
 /** A run file, or what `--json` printed. Nothing for a file of another kind. */
 export async function readRun(file: string): Promise<Run | undefined> {
   const input = createReadStream(file);
