@@ -1,6 +1,6 @@
 import { matching, type TraceFilter } from './filter.js';
 import type { Store } from './open.js';
-import { raw, type Sql, sql } from './sql.js';
+import { type Sql, sql } from './sql.js';
 
 /** What a set of graded traces adds up to. */
 export interface Figures {
@@ -46,31 +46,34 @@ export interface Bucketing {
 /** The most rows in each of the overview's tables. */
 const TOP = 100;
 
-// A t-digest costs the same however many rows there are, and is exact for a few.
-const percentiles = (value: Sql, known: Sql): Sql => sql`
-  quantilesTDigestIf(0.5, 0.95)(${value}, ${known})[1] AS p50Ms,
-  quantilesTDigestIf(0.5, 0.95)(${value}, ${known})[2] AS p95Ms`;
+// A t-digest takes the same memory however many rows there are, and is exact for a few.
+const percentiles = (both: Sql): Sql => sql`${both}[1] AS p50Ms, ${both}[2] AS p95Ms`;
 
 const FIGURES = sql`
-  count() AS traces, countIf(status = 'fail') AS fail, countIf(status = 'suspect') AS suspect,
-  countIf(status = 'inconclusive') AS inconclusive, countIf(status = 'pass') AS pass,
-  countIf(status = 'fail' AND category != 'tool_outage') AS agentFail,
-  countIf(status = 'suspect' AND category != 'tool_outage') AS agentSuspect,
-  sum(ifNull(input_tokens, 0)) AS inputTokens, sum(ifNull(output_tokens, 0)) AS outputTokens,
-  ${percentiles(raw('duration_ms'), raw('duration_ms > 0'))}`;
+  sum(n) AS traces, sumIf(n, status = 'fail') AS fail, sumIf(n, status = 'suspect') AS suspect,
+  sumIf(n, status = 'inconclusive') AS inconclusive, sumIf(n, status = 'pass') AS pass,
+  sumIf(n, status = 'fail' AND category != 'tool_outage') AS agentFail,
+  sumIf(n, status = 'suspect' AND category != 'tool_outage') AS agentSuspect,
+  sum(tokens_in) AS inputTokens, sum(tokens_out) AS outputTokens,
+  ${percentiles(sql`quantilesTDigestIfMerge(0.5, 0.95)(durations)`)}`;
 
 export async function readOverview(store: Store, filter: TraceFilter, { origin, size }: Bucketing): Promise<Overview> {
   const from = sql`FROM verdicts FINAL`;
   const where = sql`WHERE ${matching(filter)}`;
   type Row = Overview['buckets'][number] & Overview['agents'][number] & { kind: number };
   const [rows, rules, tools] = await Promise.all([
-    // GROUPING() has a bit for each key that a row is not grouped by: 1 is a bucket, 2 an agent, 3 the totals.
+    // The traces are summed once, finely, and those few rows three ways. GROUPING() has a bit for each key that a row
+    // is not grouped by: 1 is a bucket, 2 an agent, 3 the totals.
     store.api.rows<Row>(sql`
-      WITH intDiv(intDiv(received, 1000) - ${origin}, ${size}) * ${size} + ${origin} AS time,
-        sumMapIf([toString(category)], [1], category != '') AS byCategory
+      WITH sumMapIf([toString(category)], [n], category != '') AS byCategory
       SELECT GROUPING(time, agent) AS kind, time, agent, version, ${FIGURES},
         arrayZip(byCategory.1, byCategory.2) AS categories
-      ${from} ${where} GROUP BY GROUPING SETS ((time), (agent, version), ())
+      FROM (
+        SELECT intDiv(intDiv(received, 1000) - ${origin}, ${size}) * ${size} + ${origin} AS time, agent, version, status,
+          category, count() AS n, sum(ifNull(input_tokens, 0)) AS tokens_in, sum(ifNull(output_tokens, 0)) AS tokens_out,
+          quantilesTDigestIfState(0.5, 0.95)(duration_ms, duration_ms > 0) AS durations
+        ${from} ${where} GROUP BY time, agent, version, status, category)
+      GROUP BY GROUPING SETS ((time), (agent, version), ())
       ORDER BY kind, time, traces DESC, agent, version LIMIT ${TOP} BY kind`),
     store.api.rows<Overview['rules'][number]>(sql`
       SELECT rule, min(finding_severity[indexOf(finding_rule, rule)]) AS severity, count() AS traces
@@ -78,7 +81,7 @@ export async function readOverview(store: Store, filter: TraceFilter, { origin, 
       GROUP BY rule ORDER BY traces DESC, rule LIMIT ${TOP}`),
     store.api.rows<ToolFigures>(sql`
       SELECT tool, count() AS calls, countIf(ending = 'error') AS errors, countIf(ending = 'timeout') AS timeouts,
-        ${percentiles(raw('ifNull(took, 0)'), raw('took IS NOT NULL'))}
+        ${percentiles(sql`quantilesTDigestIf(0.5, 0.95)(ifNull(took, 0), took IS NOT NULL)`)}
       FROM (SELECT step_tool, step_status, step_duration_ms ${from} ${where})
       ARRAY JOIN step_tool AS tool, step_status AS ending, step_duration_ms AS took
       WHERE tool != '' GROUP BY tool ORDER BY errors + timeouts DESC, calls DESC, tool LIMIT ${TOP}`),
@@ -110,12 +113,9 @@ export function readExtent(store: Store, since: number): Promise<Extent> {
     FROM verdicts`);
 }
 
-/** Changes whenever a verdict, a decision or a rule's health does. It reads the tables' metadata and a few rows. */
+/** Row counts, which change with each insert until a merge evens them out. They come from the tables' metadata. */
 export async function readRevision(store: Store): Promise<string> {
-  const { revision } = await store.api.row<{ revision: string }>(sql`
-    SELECT hex(cityHash64(toString((
-      (SELECT count() FROM verdicts), (SELECT max(graded_at) FROM verdicts WHERE graded_at > ${store.clock.now() - 600e6}),
-      (SELECT (count(), max(decided_at)) FROM decisions), (SELECT (count(), max(minute)) FROM rule_health)
-    )))) AS revision`);
-  return revision;
+  const { revision } = await store.api.row<{ revision: number[] }>(sql`
+    SELECT [(SELECT count() FROM verdicts), (SELECT count() FROM decisions), (SELECT count() FROM rule_health)] AS revision`);
+  return revision.join('-');
 }

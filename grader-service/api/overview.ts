@@ -52,7 +52,11 @@ const overviewSchema = z.object({
 export type OverviewReply = z.infer<typeof overviewSchema>;
 
 /** The figures of the first page, and what keeps every page up to date. */
-export function overviewRoutes(api: Api, { store, rules }: ApiContext): void {
+export function overviewRoutes(api: Api, { store, rules, grader }: ApiContext): void {
+  // A new verdict that a merge has already set in place of the old one leaves the store's counts as they were.
+  let batches = 0;
+  grader.on('graded', () => batches++);
+
   api.get(
     '/api/overview',
     {
@@ -86,6 +90,8 @@ export function overviewRoutes(api: Api, { store, rules }: ApiContext): void {
         response: { 200: z.object({ revision: z.string() }) },
       },
     },
-    async () => ({ revision: `${await readRevision(store)}-${rules.current.hash}-${rules.problem?.length ?? 0}` }),
+    async () => ({
+      revision: [await readRevision(store), batches, rules.current.hash, rules.problem?.length].join('-'),
+    }),
   );
 }

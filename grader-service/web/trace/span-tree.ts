@@ -8,10 +8,10 @@ export interface PlacedSpan {
 /** Parents before their children, siblings by start. A span whose parent is missing, or in a cycle, starts a tree. */
 export function spanTree(spans: Span[]): PlacedSpan[] {
   const sorted = spans.toSorted((a, b) => a.startUs - b.startUs);
-  const ids = new Set<string | undefined>(sorted.map(({ spanId }) => spanId));
-  const children = Map.groupBy(sorted, ({ parentId }) => parentId);
+  const children = new Map(sorted.map(({ spanId }): [string | undefined, Span[]] => [spanId, []]));
+  for (const span of sorted) children.get(span.parentId)?.push(span);
   const placed = new Map<Span, number>();
-  for (const root of [...sorted.filter(({ parentId }) => !ids.has(parentId)), ...sorted]) {
+  for (const root of [...sorted.filter(({ parentId }) => !children.has(parentId)), ...sorted]) {
     const stack: PlacedSpan[] = [{ span: root, depth: 0 }];
     for (let next = stack.pop(); next; next = stack.pop()) {
       if (placed.has(next.span)) continue;
