@@ -11,8 +11,7 @@ export interface OtlpRoutesOptions extends Partial<CollectorLimits> {
   onRequest?(stats: RequestStats): void;
 }
 
-/** Every path that `otlpRoutes` serves. */
-export const OTLP_PATHS: Readonly<Record<string, Signal>> = {
+const OTLP_PATHS: Readonly<Record<string, Signal>> = {
   '/v1/traces': 'traces',
   '/v1/logs': 'logs',
   '/v1/metrics': 'metrics',
