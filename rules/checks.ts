@@ -1,6 +1,7 @@
 import type { Finding, Step } from '../trace/index.js';
 import { Budget, OutOfTime } from './expression/budget.js';
-import { andThen, Doubt, type Eventually, type Expression } from './expression/expression.js';
+import { andThen, type Eventually, loop, type Stop } from './expression/eventually.js';
+import { Doubt, type Expression } from './expression/expression.js';
 import { Scope } from './expression/scope.js';
 import { INDEX_FROM, type StepRange } from './expression/step-index.js';
 import { STEPS_MISSING, type Timeline } from './expression/timeline.js';
@@ -8,9 +9,7 @@ import { describeValue, renderMessage } from './message.js';
 import type { Check, Predicate, RunnableRule } from './rule.js';
 
 type OrderCheck = Extract<Check, { witness: Predicate }>;
-
-/** True stops a loop over steps. */
-type Stop = Eventually<boolean | undefined>;
+type EachCheck = OrderCheck | Extract<Check, { kind: 'each' }>;
 
 /** One rule on one trace. Nothing here makes a promise unless an expression does. */
 export class RuleRun {
@@ -55,25 +54,38 @@ export class RuleRun {
     this.applied = check.kind === 'assert' || check.kind === 'forbid' || check.kind === 'require';
     if (check.kind === 'assert') return this.#ifEvidence(this.#scope, () => this.#assert(check.assertion, this.#scope));
     if (check.kind === 'require') return this.#ifEvidence(this.#scope, () => this.#require(check.steps));
-    const { expression } = check.steps;
     const steps = this.#candidates(check.steps);
-    const done = loop(steps, 0, steps.length, (step) => {
-      const scope = this.#scope.at(step);
-      const matches = expression.test(step, scope);
-      return (
-        matches !== false && andThen(matches, (truth) => this.#holds(truth, step) && this.#checkStep(check, scope))
-      );
-    });
+    const done = loop(steps, 0, steps.length, (step) =>
+      check.kind === 'forbid' ? this.#forbid(check.steps, step) : this.#each(check as EachCheck, step),
+    );
     if (!this.#timeline.lacksSteps) return done;
     return andThen(done, () => !this.findings && !this.lacked && this.#doubt(new Doubt(STEPS_MISSING)));
   }
 
-  #checkStep(check: Check, scope: Scope): Stop {
-    this.applied = true;
-    return this.#ifEvidence(scope, () => {
-      if ('assertion' in check) return this.#assert(check.assertion, scope);
-      if ('witness' in check) return this.#order(check, scope);
-      return this.#find(scope, () => `${nameOf(scope.step)} is forbidden: ${this.#source('forbid')}`);
+  /** `needs` comes first: without the value that it names, the predicate would quietly not match. */
+  #forbid({ expression, tools, kinds }: Predicate, step: Step): Stop {
+    if (tools?.includes(step.tool as string) === false || kinds?.includes(step.kind) === false) return false;
+    const scope = this.#scope.at(step);
+    return this.#ifEvidence(scope, () =>
+      andThen(expression.test(step, scope), (matches) => {
+        return (
+          this.#holds(matches, step) &&
+          this.#find(scope, () => `${nameOf(step)} is forbidden: ${this.#source('forbid')}`)
+        );
+      }),
+    );
+  }
+
+  #each(check: EachCheck, step: Step): Stop {
+    const scope = this.#scope.at(step);
+    const matches = check.steps.expression.test(step, scope);
+    if (matches === false) return false;
+    return andThen(matches, (truth) => {
+      if (!this.#holds(truth, step)) return false;
+      this.applied = true;
+      return this.#ifEvidence(scope, () =>
+        check.kind === 'each' ? this.#assert(check.assertion, scope) : this.#order(check, scope),
+      );
     });
   }
 
@@ -155,9 +167,9 @@ export class RuleRun {
     });
   }
 
-  #candidates({ tools, seesMessages }: Predicate): Step[] {
+  #candidates({ tools, seesMessages, scans }: Predicate): Step[] {
     const timeline = this.#timeline;
-    if (!tools) return seesMessages ? timeline.steps : timeline.tools;
+    if (!tools || scans) return seesMessages ? timeline.steps : timeline.tools;
     if (timeline.tools.length < INDEX_FROM) return timeline.tools.filter(({ tool }) => tools.includes(tool as string));
     return tools.flatMap((tool) => timeline.callsOf(tool)).sort((a, b) => a.index - b.index);
   }
@@ -203,28 +215,4 @@ function nameOf(step: Step | undefined): string {
 
 function graver(first: Doubt | undefined, second: Doubt): Doubt {
   return !first || (second.threw && !first.threw) ? second : first;
-}
-
-/** Visits from `start` towards `end`, in either direction, until a visit gives true. Gives whether one did. */
-function loop<T>(items: T[], start: number, end: number, visit: (item: T) => Stop): Stop {
-  const stride = start < end ? 1 : -1;
-  for (let place = start; place !== end; place += stride) {
-    const stop = visit(items[place] as T);
-    if (stop === true) return true;
-    if (stop) return loopSlowly(stop, items, place, end, visit);
-  }
-  return false;
-}
-
-async function loopSlowly<T>(
-  first: Stop,
-  items: T[],
-  start: number,
-  end: number,
-  visit: (item: T) => Stop,
-): Promise<boolean> {
-  const stride = start < end ? 1 : -1;
-  if (await first) return true;
-  for (let place = start + stride; place !== end; place += stride) if (await visit(items[place] as T)) return true;
-  return false;
 }

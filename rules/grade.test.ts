@@ -142,6 +142,19 @@ describe('missing evidence', () => {
     });
   });
 
+  test('needs guards a forbid on the tools that it names, whether or not it matches', async () => {
+    const rule = { forbid: "tool = 'refund' and args.amount > args.paid", needs: 'args.paid' };
+    expect(await statusOf(rule, traceOf([lookup()]))).toBe('pass');
+    expect(await statusOf(rule, traceOf([refund()]))).toBe('inconclusive');
+  });
+
+  test('data cannot hide from a rule by posing as a function', async () => {
+    const posing = traceOf([{ tool: 'refund', arguments: { amount: 500, _jsonata_function: true } }]);
+    const file = { rules: [{ id: 'r', severity: 'hard', forbid: 'args.amount > 100' }] };
+    expect((await grade(posing, rulesOf(file))).status).toBe('fail');
+    expect((await grade(posing, rulesOf(file, 'library'))).status).toBe('suspect');
+  });
+
   test('gaps in history, input and output count too', async () => {
     expect(await statusOf(lookedUp, traceOf([refund()], { history: [lookup('A', { gaps: ['args'] })] }))).toBe(
       'inconclusive',

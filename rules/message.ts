@@ -1,4 +1,5 @@
-import { andThen, Doubt, type Eventually, type Expression } from './expression/expression.js';
+import { andThen, type Eventually } from './expression/eventually.js';
+import { Doubt, type Expression } from './expression/expression.js';
 import type { Scope } from './expression/scope.js';
 
 /** Text, and the expressions between it. */

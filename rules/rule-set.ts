@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { calleeOf, descendants } from './expression/ast.js';
 import type { Evaluator } from './expression/expression.js';
-import { equalityKey } from './expression/values.js';
 import { readDrafts } from './files/drafts.js';
 import { RuleFileError } from './files/problems.js';
 import { LAYERS } from './files/schema.js';
 import { parseSources, type RuleSource, readRuleSources } from './files/sources.js';
+import { exactKey } from './functions/values.js';
 import { type ResolvedRisk, resolveRisk } from './risk.js';
 import { compileRule, type Rule, type RunnableRule } from './rule.js';
 
@@ -54,7 +54,7 @@ export function compileRules(sources: RuleSource[], { evaluator = 'compiled' }: 
   const risk = resolveRisk(riskLayers);
   return {
     hash: createHash('sha256')
-      .update(equalityKey([runnable.map(behaviourOf), risk]))
+      .update(exactKey([runnable.map(behaviourOf), risk]))
       .digest('hex')
       .slice(0, 16),
     rules: rules.map(({ id, severity, layer, category, description, file, line, definition, isCompiled }) => {
@@ -73,7 +73,7 @@ export async function loadRules(paths?: string | string[]): Promise<RuleSet> {
 }
 
 function behaviourOf({ definition, severity, layer, category }: Rule): string {
-  return equalityKey({ ...definition, severity, layer, category, description: undefined });
+  return exactKey({ ...definition, severity, layer, category, description: undefined });
 }
 
 function mayReadOutcome({ written }: RunnableRule): boolean {

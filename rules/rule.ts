@@ -24,6 +24,10 @@ export interface Predicate {
   seesMessages: boolean;
   /** No call of another tool can match. */
   tools?: string[];
+  /** No step of another kind can match. */
+  kinds?: string[];
+  /** Whether to test every step all the same, as a reference for the index. */
+  scans: boolean;
 }
 
 export type Check =
@@ -84,9 +88,9 @@ export function compileRule(draft: Draft, evaluator: Evaluator): RunnableRule | 
   function predicate(key: keyof typeof keys): Predicate | undefined {
     const written = parseKey(key, 'step');
     if (!written) return undefined;
-    const tools = putSelectorsFirst(written.ast);
+    const selectors = putSelectorsFirst(written.ast);
     const seesMessages = namesMessages(written, parser.written, !key.endsWith('_by'));
-    return { expression: finish(written) as Expression, seesMessages, ...(evaluator === 'compiled' && { tools }) };
+    return { expression: finish(written) as Expression, seesMessages, ...selectors, scans: evaluator === 'library' };
   }
 
   const setting = (keys.each ?? keys.forbid) === undefined ? 'trace' : 'step';
@@ -134,7 +138,7 @@ export function compileRule(draft: Draft, evaluator: Evaluator): RunnableRule | 
   };
 }
 
-/** The tools of `tool = 'a'`, `tool in ['a', 'b']`, or several of those joined by `or`. */
+/** The values of `tool = 'a'`, `tool in ['a', 'b']`, or several of those joined by `or`. */
 function selected(wrapped: Node, field: string): string[] | undefined {
   const node = unwrap(wrapped);
   const options = sidesOf(node, 'or')?.map((side) => selected(side, field));
@@ -146,9 +150,9 @@ function selected(wrapped: Node, field: string): string[] | undefined {
 
 /**
  * Moves tests of `tool` and `kind` to the front of `a and b and …`, so that wherever the author put them, another
- * tool's odd or missing arguments are never read. Returns the tools that can match.
+ * tool's odd or missing arguments are never read. Returns the values that can match.
  */
-function putSelectorsFirst(ast: Node): string[] | undefined {
+function putSelectorsFirst(ast: Node): Pick<Predicate, 'tools' | 'kinds'> {
   const conjuncts = conjunctsOf(ast);
   const selectors = conjuncts.filter((conjunct) => selected(conjunct, 'tool') ?? selected(conjunct, 'kind'));
   const ordered = [...selectors, ...conjuncts.filter((conjunct) => !selectors.includes(conjunct))];
@@ -160,8 +164,11 @@ function putSelectorsFirst(ast: Node): string[] | undefined {
     return node;
   };
   refill(ast);
-  const tools = selectors.map((selector) => selected(selector, 'tool')).find((names) => names !== undefined);
-  return tools && [...new Set(tools)];
+  const valuesOf = (field: string): string[] | undefined => {
+    const values = selectors.map((selector) => selected(selector, field)).find(Boolean);
+    return values && [...new Set(values)];
+  };
+  return { tools: valuesOf('tool'), kinds: valuesOf('kind') };
 }
 
 /** Whether a predicate names the `kind` or `text` of the step that it tests. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import colors from 'picocolors';
-import { checkRules, formatProblem, loadRules, type Problem, RuleFileError } from '../../rules/index.js';
+import { checkRules, DEFAULT_PACK, formatProblem, loadRules, type Problem, RuleFileError } from '../../rules/index.js';
 import { EXIT, raiseExitCode } from '../exit.js';
 import { addFilterOptions, jsonOption, rulesOption, urlOption } from '../options.js';
 import { count, plain, printJson, printLine } from '../output.js';
@@ -35,7 +35,8 @@ async function check(paths: string[], options: Options): Promise<void> {
   if (options.json) return;
   const slow = rules.rules.filter(({ isCompiled }) => !isCompiled).map(({ id }) => id);
   if (slow.length > 0) printLine(colors.dim(`On the slower interpreter: ${slow.join(', ')}.`));
-  printLine(`${count(rules.rules.length, 'rule')}, no errors, ${count(warnings.length, 'warning')}.`);
+  const where = plain(named.rules.join(', ') || DEFAULT_PACK);
+  printLine(`${count(rules.rules.length, 'rule')} in ${where}: no errors, ${count(warnings.length, 'warning')}.`);
 }
 
 function printWarning(warning: Problem): void {

@@ -67,6 +67,11 @@ test.each([
   expect(await warningsOf(rule, [{ trace, gradable: true }])).toEqual(expected);
 });
 
+test('a message that YAML cuts short is a trap', async () => {
+  const rules = rulesOf('rules:\n  - id: r\n    forbid: true\n    message: Order #{{ args.id }} is bad');
+  expect(await checkRules(rules)).toMatchObject([{ line: 4, message: expect.stringContaining('as a comment') }]);
+});
+
 test('the default pack has no trap', async () => {
   expect(await checkRules(await loadRules())).toEqual([]);
 });

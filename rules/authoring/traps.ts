@@ -203,6 +203,14 @@ function trapsInKeys({
   const problems = unused.map((name) =>
     yaml.problemAt([...path, 'let', name], `nothing uses $${name}.`, { rule: id, onKey: true }),
   );
+  const dropped = yaml.commentAfter([...path, 'message']);
+  if (dropped && /^#\S|\{\{/.test(dropped)) {
+    problems.push(
+      yaml.problemAt([...path, 'message'], `YAML drops "${dropped}" as a comment. Put the message in quotes.`, {
+        rule: id,
+      }),
+    );
+  }
   const fix = CATEGORIES.includes(category) ? '' : didYouMean(category, CATEGORIES);
   if (fix)
     problems.push(yaml.problemAt([...path, 'category'], `"${category}" is a category of its own.${fix}`, { rule: id }));

@@ -1,9 +1,10 @@
 import type { Environment } from 'jsonata';
 import { FUNCTIONS } from '../functions/index.js';
+import { exactKey } from '../functions/values.js';
 import { OutOfTime } from './budget.js';
 import { jsonata } from './jsonata.js';
 import { Pattern } from './pattern.js';
-import { equalityKey, giveUp, isTruthy, lookup, type Sequence, sequenceOf } from './values.js';
+import { giveUp, isTruthy, lookup, type Sequence, sequenceOf } from './values.js';
 
 export interface LibraryFunction {
   _jsonata_function: true;
@@ -46,7 +47,7 @@ export const REPLACED: Record<string, LibraryFunction> = {
     implementation(items: Sequence | undefined) {
       if (!Array.isArray(items) || items.length <= 1) return items;
       const seen = new Set<string>();
-      const firsts = items.filter((item) => seen.size < seen.add(equalityKey(item)).size);
+      const firsts = items.filter((item) => seen.size < seen.add(exactKey(item)).size);
       return items.sequence ? sequenceOf(firsts) : firsts;
     },
   },

@@ -1,17 +1,11 @@
 import type { Node } from './ast.js';
 import { COST, OutOfTime } from './budget.js';
 import { type Closure, compile } from './closures/index.js';
+import { andThen, type Eventually } from './eventually.js';
 import { interpret } from './library.js';
 import type { Scope } from './scope.js';
 import type { Trend } from './trend.js';
 import { isTruthy } from './values.js';
-
-/** Only the library is asynchronous, so the compiled path never makes a promise. */
-export type Eventually<T> = T | Promise<T>;
-
-export function andThen<T, U>(value: Eventually<T>, next: (value: T) => Eventually<U>): Eventually<U> {
-  return value instanceof Promise ? value.then(next) : next(value);
-}
 
 /** Neither true nor false: evidence is missing, or the expression threw. */
 export class Doubt {

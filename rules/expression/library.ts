@@ -64,10 +64,20 @@ function onEntry(node: Node, _input: unknown, environment: Environment): unknown
 function onExit(node: Node, _input: unknown, environment: Environment, result: unknown): void {
   const scope: Scope = environment.lookup(SCOPE);
   scope.budget.spendOn(result, BUILDERS.has(node.type));
+  if (imitatesFunction(result)) throw new Error('the data has a key that JSONata keeps for its functions');
   if (Array.isArray(result) && result.length === 0) environment.lookup(EMPTY_LISTS).push(result);
   if (node.binding !== 'before' && node.binding !== 'after') return;
   const isLast = picksLast(filtersOf({ ...node, stages: undefined }));
   scope.timeline.noteSide(node.binding, isLast ? (result as unknown[])[0] : undefined);
+}
+
+/** The library would read no field of such an object, so an agent could hide its arguments from a rule. */
+function imitatesFunction(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.some(imitatesFunction);
+  const { _jsonata_function, _jsonata_lambda, implementation, environment } = value as Record<string, unknown>;
+  if (_jsonata_function === true) return typeof implementation !== 'function';
+  return _jsonata_lambda === true && typeof Object(environment).lookup !== 'function';
 }
 
 function letValue(binding: Let, scope: Scope): unknown {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rulesOf, traceOf, verdictOf } from '../fixtures/rules.js';
+import { rulesOf, traceOf } from '../fixtures/rules.js';
 import { grade } from '../index.js';
 
 const RUNS = Number(process.env.DIFFERENTIAL_RUNS ?? 1500) / 10;
@@ -65,9 +65,14 @@ const check = fc.oneof(
 test('indexes give the verdicts of a scan on the library, gaps and errors included', async () => {
   await fc.assert(
     fc.asyncProperty(check, trace, async (rule, random) => {
-      await verdictOf({ each: "tool = 'b'", let: { mine: 'args.n' }, ...rule }, random);
+      const file = { rules: [{ id: 'r', each: "tool = 'b'", let: { mine: 'args.n' }, ...rule }] };
+      const [indexed, scanned] = [await grade(random, rulesOf(file)), await grade(random, rulesOf(file, 'library'))];
+      // Where several steps have a gap or throw, each way may name another one.
+      const kindsOf = ({ skipped }) =>
+        skipped.map(({ reason }) => /^threw on step \d+|\(and \d+ more\)/.exec(reason)?.[0]);
+      expect([indexed.findings, kindsOf(indexed)]).toEqual([scanned.findings, kindsOf(scanned)]);
     }),
-    { seed: SEED, numRuns: RUNS },
+    { seed: SEED, numRuns: RUNS, endOnFailure: true },
   );
 }, 600_000);
 

@@ -1,10 +1,10 @@
 import type { Step } from '../../trace/index.js';
-import { meaningKey } from '../functions/values.js';
+import { exactKey, meaningKey } from '../functions/values.js';
 import { calleeOf, isPlain, isTest, type Node, sidesOf, unwrap, usesStep } from './ast.js';
 import { COST, OutOfTime } from './budget.js';
 import type { Closure } from './closures/index.js';
 import type { Scope } from './scope.js';
-import { equalityKey, isTruthy } from './values.js';
+import { isTruthy } from './values.js';
 
 /** `steps[from..to)`. */
 export interface StepRange {
@@ -127,7 +127,7 @@ function join(node: Node, compile: (node: Node) => Closure | undefined): Level |
   const [probe, key] = [compile(probeNode) as Closure, compile(keyNode) as Closure];
   const isIn = node.value === 'in';
   // `in` compares by identity, as a Map does.
-  const keyOf = isSame ? meaningKey : equalityKey;
+  const keyOf = isSame ? meaningKey : exactKey;
   const hash = (value: unknown): unknown => (isIn || value === undefined ? value : keyOf(value));
   return {
     keysOf(step, scope) {

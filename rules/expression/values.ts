@@ -65,12 +65,3 @@ export function isEqual(left: unknown, right: unknown, budget: Budget): boolean 
   if (!keys.every((key) => Object.hasOwn(right, key))) return false;
   return keys.every((key) => isEqual(Reflect.get(left, key), Reflect.get(right, key), budget));
 }
-
-/** A text that two values share exactly when they are equal under `=`. */
-export function equalityKey(value: unknown): string {
-  if (typeof value !== 'object' || value === null)
-    return typeof value === 'string' ? JSON.stringify(value) : `${value}`;
-  if (Array.isArray(value)) return `[${value.map(equalityKey).join()}]`;
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${equalityKey(Reflect.get(value, key))}`).join()}}`;
-}

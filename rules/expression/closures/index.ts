@@ -58,7 +58,7 @@ function buildCore(node: Node, locals: Locals): Closure {
       return (input, scope) => {
         const found = input === undefined ? [] : collectDescendants(input, []);
         scope.budget.spend(found.length);
-        return sequenceOf(found);
+        return found.length === 1 ? found[0] : sequenceOf(found);
       };
     case 'binary':
       return binary(node, child(node.lhs), child(node.rhs)) ?? unsupported();
