@@ -51,7 +51,9 @@ export interface FindingGroup {
 }
 
 const LISTED = 10;
-const NEVER = Number.MAX_SAFE_INTEGER;
+// A large literal is unsigned, and has no type in common with a stamp.
+const stamp = (time: number): Sql => sql`toInt64(${time})`;
+const NEVER = stamp(Number.MAX_SAFE_INTEGER);
 const NEW_CHANNEL: ChannelState = { swept: 0, delivered: 0, rateHighAt: 0 };
 const INSERT = raw('INSERT INTO alerts (channel, trace_id, rule, stage, found_at, message, revision)');
 const HARD_RULES = raw(
@@ -171,7 +173,7 @@ export class AlertLedger {
         multiIf(
           stands AND (v.is_certain OR has(${finalRules}, w.rule)), w.found_at,
           e.newest > v.last_received OR v.recheck_at BETWEEN 1 AND ${now}, ${NEVER},
-          greatest(greatest(v.last_received, ${listeningSince}) + ${idle}, w.found_at)) AS due
+          greatest(greatest(v.last_received, ${stamp(listeningSince)}) + ${idle}, w.found_at)) AS due
       FROM (${this.#waiting()}) AS w
       LEFT JOIN (
         SELECT trace_id, graded_at, last_received, recheck_at, ${HARD_RULES} AS hard_rules,

@@ -98,16 +98,21 @@ export function openEmbedded(folder: string): Driver {
   };
 }
 
-// What a query wrote before it failed stays in the connection, and would begin the next answer.
+// A query that fails stays in the connection until the next one, and what it had written would begin that one's answer.
 function withoutLeftovers(connection: ReturnType<typeof createChdbConnection>): typeof connection {
   const exec = connection.exec.bind(connection);
   let isClean = true;
-  connection.exec = async (params) => {
-    if (!isClean) await connection.chdb.queryAsync('SELECT 1 FORMAT Null');
+  const clean = async (): Promise<void> => {
     isClean = false;
-    const result = await exec(params);
+    await connection.chdb.queryAsync('SELECT 1 FORMAT Null');
     isClean = true;
-    return result;
+  };
+  connection.exec = async (params) => {
+    if (!isClean) await clean();
+    return exec(params).catch(async (error) => {
+      await clean().catch(() => {});
+      throw error;
+    });
   };
   return connection;
 }
