@@ -13,7 +13,8 @@ const MAY_IMPORT = {
   cli: ['trace', 'rules', 'store', 'collector', 'harness', 'grader-service'],
   sdk: [],
 };
-const IMPORT = /\b(?:from|import)\s*\(?\s*'(\.[^']*|@tracegrade\/sdk)'/g;
+// A statement at the start of a line, or a call: the page shows an import as an example, inside a string.
+const IMPORT = /(?:^(?:import|export|})[^`'\n]*|\bimport\(\s*)'(\.[^']*|@tracegrade\/sdk)'/gm;
 
 process.chdir(process.argv[2] ?? '.');
 for (const [folder, allowed] of Object.entries(MAY_IMPORT).filter(([folder]) => existsSync(folder))) {

@@ -1,6 +1,7 @@
 import { describeSpan, type Evidence, isRoot, type Span } from '../trace/index.js';
 import { type ArrivalRow, VISIBLE_WITHIN_US, writeArrivals } from './arrivals.js';
 import { StoreError } from './connection.js';
+import { digestOf } from './import.js';
 import { conversationKey } from './locate.js';
 import type { Store } from './open.js';
 import { encodeRow, uint32 } from './row.js';
@@ -17,6 +18,7 @@ const COLUMNS = [
   'imported',
   'trace_id',
   'type',
+  'digest',
   'span_id',
   'parent_id',
   'name',
@@ -57,9 +59,10 @@ export async function appendEvidence(store: Store, batch: readonly Evidence[], o
       arrival.has_root = true;
       noteTurn(arrival, service, conversationId, start);
     }
+    const digest = given.type === 'trace' ? digestOf(given) : '';
     const hot = evidence.type === 'span' ? hotColumns(evidence, arrival) : NOT_A_SPAN;
     // The body goes in as a JSON object, which ClickHouse keeps as written: escaping it again would double the work.
-    return `${encodeRow([received, options.imported ?? false, traceId, evidence.type, ...hot]).slice(0, -1)},${body}]`;
+    return `${encodeRow([received, options.imported ?? false, traceId, evidence.type, digest, ...hot]).slice(0, -1)},${body}]`;
   });
   await writeArrivals(store, [...arrivals.values()]);
   await store.ingest.insert('evidence', COLUMNS, Buffer.from(lines.join('\n')));

@@ -4,6 +4,7 @@ export { type Arrival, arrivalsAfter, tracesIn, VISIBLE_WITHIN_US } from './arri
 export { readCheckpoint, type Shard, writeCheckpoint } from './checkpoint.js';
 export { type Connection, StoreError } from './connection.js';
 export type { TraceFilter } from './filter.js';
+export { withFreeIds } from './import.js';
 export { countTraces, listPositions, type Position, summariesOf, type TraceSummary } from './list.js';
 export { type Location, locate, turnsAround } from './locate.js';
 export { openStore, type Store, type StoreLocation } from './open.js';

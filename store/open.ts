@@ -1,13 +1,14 @@
 import { Clock } from './clock.js';
 import { Connection, type Driver } from './connection.js';
 import { migrate } from './migrations/index.js';
+import type { Cluster } from './migrations/table.js';
 import { sql } from './sql.js';
 
 export type StoreLocation = { data: string } | { url: string; cluster?: string };
 
 export interface Store {
   driver: Driver;
-  cluster?: string;
+  cluster?: Cluster;
   clock: Clock;
   ingest: Connection;
   grading: Connection;
@@ -23,12 +24,13 @@ const CLOCK_SYNC_MS = 60_000;
 
 /** Opens the database and brings its schema up to date. */
 export async function openStore(location: StoreLocation): Promise<Store> {
-  const cluster = 'url' in location ? location.cluster : undefined;
-  if (cluster !== undefined && !/^[\w.-]+$/.test(cluster)) throw new Error(`"${cluster}" is not a cluster's name.`);
+  const name = 'url' in location ? location.cluster : undefined;
+  if (name !== undefined && !/^[\w.-]+$/.test(name)) throw new Error(`"${name}" is not a cluster's name.`);
   const driver =
     'url' in location
-      ? await (await import('./server.js')).openServer(location.url, cluster)
+      ? await (await import('./server.js')).openServer(location.url, name)
       : (await import('./embedded.js')).openEmbedded(location.data);
+  const cluster = name === undefined ? undefined : { name, database: driver.database };
   const clock = new Clock();
   const ingest = new Connection(driver, 2);
   const syncClock = async (): Promise<void> => {

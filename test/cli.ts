@@ -37,3 +37,14 @@ export function tempFolder(files: Record<string, string | Uint8Array> = {}): str
   }
   return folder;
 }
+
+/** The commands in a docs page's `sh` blocks. */
+export function shellLines(page: string): string[] {
+  return [...page.matchAll(/```sh\n(.*?)\n```/gs)].flatMap(([, block = '']) => block.split('\n'));
+}
+
+/** Runs one of them as a user would, with the server at `url`. */
+export function runShell(line: string, cwd: string, url: string) {
+  const env = { NO_COLOR: '1', TRACEGRADE_URL: url, OTEL_EXPORTER_OTLP_ENDPOINT: url };
+  return execa(line.replace(/^tracegrade/, `"${process.execPath}" "${BIN}"`), { shell: true, cwd, env, reject: false });
+}

@@ -1,22 +1,17 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { CUSTOMERS } from '../examples/refund-agent/shop.mjs';
-import { BIN, ROOT, tempFolder } from './cli.js';
+import { ROOT, runShell, shellLines, tempFolder } from './cli.js';
 import { startServer } from './server.js';
 
 test("the docs' walk from a flagged trace to a proven fix", { timeout: 180_000 }, async () => {
   const page = readFileSync(join(ROOT, 'docs/failure-to-fix.md'), 'utf8');
-  const [serve, traffic, traces, exporting, flawed, fixed, compare] = [...page.matchAll(/```sh\n(.*?)\n```/gs)].flatMap(
-    ([, block]) => block.split('\n'),
-  );
+  const [serve, traffic, traces, exporting, flawed, fixed, compare] = shellLines(page);
   const cwd = tempFolder();
   symlinkSync(join(ROOT, 'examples'), join(cwd, 'examples'));
   const server = await startServer(['--rules', join(ROOT, serve.replace('tracegrade serve --rules ', ''))]);
-  const env = { NO_COLOR: '1', TRACEGRADE_URL: server.url, OTEL_EXPORTER_OTLP_ENDPOINT: server.url };
-  const run = (line) =>
-    execa(line.replace(/^tracegrade/, `"${process.execPath}" "${BIN}"`), { shell: true, cwd, env, reject: false });
+  const run = (line) => runShell(line, cwd, server.url);
 
   await run(traffic);
   const live = await server.settled();

@@ -75,3 +75,13 @@ test('with no server, a command says how to start one', async () => {
   const { exitCode, stderr } = await runCli(['traces', '--url', server.url]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('Start "tracegrade serve"')]);
 });
+
+test('a later import that reuses an id keeps both records', async () => {
+  const server = await startServer(rules);
+  const second = record('good', REFUND);
+  for (const input of [GOOD, second, second, GOOD]) await runCli(['import', '-', '--url', server.url], { input });
+  expect((await server.get('/api/traces')).items).toMatchObject([
+    { traceId: expect.stringMatching(/^good~/), status: 'fail' },
+    { traceId: 'good', status: 'pass' },
+  ]);
+});

@@ -22,16 +22,20 @@ async function importFiles(files: string[], options: { url: string; json?: boole
   const client = new Client(options.url);
   const traceIds = new Set<string>();
   let spans = 0;
+  let renamed = 0;
   let lastArrival = 0;
   for await (const evidence of inRequests(reading('Importing', (read) => readEvidence(files, read)))) {
-    lastArrival = (await client.post<{ arrival: number }>('/api/import', { evidence })).arrival;
+    const reply = await client.post<{ arrival: number; renamed: number }>('/api/import', { evidence });
+    lastArrival = reply.arrival;
+    renamed += reply.renamed;
     for (const { traceId, type } of evidence) {
       traceIds.add(traceId);
       if (type === 'span') spans++;
     }
   }
+  if (renamed > 0) console.error(`Other traces hold the ids of ${count(renamed, 'record')}, so those have a ~suffix.`);
   if (options.wait) await untilGraded(client, lastArrival);
-  if (options.json) printJson({ traces: traceIds.size, spans });
+  if (options.json) printJson({ traces: traceIds.size, spans, renamed });
   else printLine(`Imported ${count(traceIds.size, 'trace')}${spans > 0 ? ` (${count(spans, 'span')})` : ''}.`);
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { countPending, listPositions, locate, summariesOf } from '../../store/index.js';
+import { countPending, listPositions, locate, summariesOf, withFreeIds } from '../../store/index.js';
 import { type Evidence, LIMITS } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';
 import { encodeCursor, MAX_PAGE, pageSchema, traceIdSchema } from './filter.js';
@@ -33,12 +33,20 @@ export function writeRoutes(api: Api, { store, grader, append }: ApiContext): vo
       schema: {
         summary: 'Store records that were read from files. They are graded, and never alert',
         body: z.object({ evidence: z.array(evidenceSchema) }),
-        response: { 200: z.object({ stored: z.int(), arrival: z.int().describe('For /api/pending') }) },
+        response: {
+          200: z.object({
+            stored: z.int(),
+            renamed: z.int().describe('Records whose id a different one holds: they get a suffix'),
+            arrival: z.int().describe('For /api/pending'),
+          }),
+        },
       },
     },
     async ({ body }) => {
-      await append(body.evidence as Evidence[], { imported: true });
-      return { stored: body.evidence.length, arrival: store.clock.now() };
+      const evidence = await withFreeIds(store, body.evidence as Evidence[]);
+      await append(evidence, { imported: true });
+      const renamed = evidence.filter(({ traceId }, index) => traceId !== body.evidence[index]?.traceId).length;
+      return { stored: evidence.length, renamed, arrival: store.clock.now() };
     },
   );
 

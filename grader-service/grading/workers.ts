@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Piscina } from 'piscina';
 import { type Connection, readEvidenceRows } from '../../store/index.js';
+import { LIMITS } from '../../trace/index.js';
 import type { LoadedJob } from './assemble-job.js';
 import type { Moment } from './phase.js';
 import type { Job } from './plan.js';
@@ -10,8 +11,6 @@ import type * as tasks from './worker.js';
 type Tasks = typeof tasks;
 type Extra<Name extends keyof Tasks> = Omit<Parameters<Tasks[Name]>[0], keyof LoadedJob>;
 
-/** A trace with more stored bytes than this is not read: it would not fit in a worker's memory. */
-export const MAX_TRACE_BYTES = 128 * 2 ** 20;
 const STALL_SECONDS = 10;
 const WORKER_HEAP_MB = 1024;
 
@@ -52,8 +51,8 @@ export class Workers {
     moment: Moment,
     extra: Extra<Name>,
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
-    const tooLarge = job.traces.filter((trace) => trace.bytes > MAX_TRACE_BYTES).map((trace) => trace.traceId);
-    const unreadable = new Map(tooLarge.map((id) => [id, `it is larger than ${MAX_TRACE_BYTES / 2 ** 20} MiB`]));
+    const tooLarge = job.traces.filter((trace) => trace.bytes > LIMITS.traceBytes).map((trace) => trace.traceId);
+    const unreadable = new Map(tooLarge.map((id) => [id, `it is larger than ${LIMITS.traceBytes / 2 ** 20} MiB`]));
     const rows = await readEvidenceRows(this.#connection, job.traces, tooLarge);
     const traceIds = job.traces.map((trace) => trace.traceId);
     const diedOn = new Set<string | undefined>();

@@ -1,4 +1,4 @@
-import { createTable, type Table } from './table.js';
+import { type Cluster, createTable, type Table } from './table.js';
 
 // Times are microseconds since the epoch. `received` is the arrival stamp, one for each insert into `evidence`.
 const BY_DAY = 'PARTITION BY intDiv(received, 86400000000)';
@@ -12,6 +12,7 @@ const TABLES: Table[] = [
       trace_id String,
       type Enum8('span' = 1, 'log' = 2, 'outcome' = 3, 'trace' = 4, 'shrunk' = 5),
       imported Bool,
+      digest String,
       span_id String,
       parent_id String,
       name LowCardinality(String),
@@ -98,7 +99,7 @@ const TABLES: Table[] = [
     settings: 'index_granularity = 512, index_granularity_bytes = 2097152, min_bytes_for_wide_part = 67108864',
   },
   {
-    // The latest decision on each trace, with the verdict that the reviewer saw.
+    // The latest decision on each trace, with the verdict that the reviewer saw, and the one that it replaced.
     name: 'decisions',
     columns: `
       trace_id String,
@@ -108,7 +109,8 @@ const TABLES: Table[] = [
       note String,
       seen_status LowCardinality(String),
       seen_rules Array(String),
-      seen_hard_findings Array(String)`,
+      seen_hard_findings Array(String),
+      replaced Tuple(String, String, String, String, Array(String), Array(String))`,
     engine: 'ReplacingMergeTree(decided_at)',
     layout: 'ORDER BY trace_id',
     shardBy: 'trace_id',
@@ -146,6 +148,6 @@ const TABLES: Table[] = [
   },
 ];
 
-export function firstTables(cluster?: string): string[] {
+export function firstTables(cluster?: Cluster): string[] {
   return TABLES.flatMap((table) => createTable(table, cluster));
 }

@@ -1,13 +1,13 @@
 import type { Connection } from '../connection.js';
 import { raw, sql } from '../sql.js';
 import { firstTables } from './001-first-tables.js';
-import { createTable } from './table.js';
+import { type Cluster, createTable } from './table.js';
 
 /**
  * Migration n takes the schema to version n. A released one never changes. Each statement must be safe to run again:
  * a crash, or two processes that start together, repeats it.
  */
-const MIGRATIONS: ((cluster?: string) => string[])[] = [firstTables];
+const MIGRATIONS: ((cluster?: Cluster) => string[])[] = [firstTables];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
@@ -27,7 +27,7 @@ export function refuseNewerSchema(version: number): void {
   );
 }
 
-export async function migrate(connection: Connection, cluster?: string): Promise<void> {
+export async function migrate(connection: Connection, cluster?: Cluster): Promise<void> {
   const { result: hasLedger } = await connection.row<{ result: number }>(sql`EXISTS TABLE migrations`);
   if (!hasLedger) for (const statement of createTable(LEDGER, cluster)) await connection.run(raw(statement));
   const { current } = await connection.row<{ current: number }>(sql`SELECT max(version) AS current FROM migrations`);

@@ -31,7 +31,7 @@ test('an insert is synced to disk before it returns', async () => {
 });
 
 test("a cluster's statements parse, and put a Distributed table over each replicated one", async () => {
-  const statements = firstTables('main');
+  const statements = firstTables({ name: 'main', database: 'tracegrade' });
   for (const statement of statements) await store.api.row(sql`SELECT formatQuery(${statement})`);
   expect(statements.filter((text) => text.includes('ENGINE = Replicated'))).toHaveLength(firstTables().length);
   expect(statements.filter((text) => text.includes('ENGINE = Distributed'))).toHaveLength(firstTables().length);

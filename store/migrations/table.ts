@@ -1,3 +1,9 @@
+/** Statements that run ON CLUSTER do not keep the current database, so they name it. */
+export interface Cluster {
+  name: string;
+  database: string;
+}
+
 export interface Table {
   name: string;
   columns: string;
@@ -16,17 +22,22 @@ const SYNCED = 'fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fs
 const TIDY = 'old_parts_lifetime = 10';
 
 /** On a cluster, `name` is a Distributed table over replicated ones, so that every other statement stays the same. */
-export function createTable({ name, columns, engine, layout, shardBy, settings }: Table, cluster?: string): string[] {
+export function createTable({ name, columns, engine, layout, shardBy, settings }: Table, cluster?: Cluster): string[] {
   const rest = `${layout} SETTINGS ${SYNCED}, ${TIDY}${settings ? `, ${settings}` : ''}`;
   if (!cluster) return [`CREATE TABLE IF NOT EXISTS ${name} (${columns}) ENGINE = ${engine} ${rest}`];
   return [
     `CREATE TABLE IF NOT EXISTS ${holderOf(name, cluster)} (${columns}) ENGINE = Replicated${engine} ${rest}`,
-    `CREATE TABLE IF NOT EXISTS ${name} ON CLUSTER '${cluster}' AS ${name}_local
-     ENGINE = Distributed('${cluster}', currentDatabase(), ${name}_local, cityHash64(${shardBy}))`,
+    `CREATE TABLE IF NOT EXISTS ${everywhere(name, cluster)} AS \`${cluster.database}\`.${name}_local
+     ENGINE = Distributed('${cluster.name}', '${cluster.database}', '${name}_local', cityHash64(${shardBy}))`,
   ];
 }
 
 /** What to name in ALTER and DELETE, which act on the tables that hold the rows. */
-export function holderOf(name: string, cluster?: string): string {
-  return cluster ? `${name}_local ON CLUSTER '${cluster}'` : name;
+export function holderOf(name: string, cluster?: Cluster): string {
+  return everywhere(cluster ? `${name}_local` : name, cluster);
+}
+
+/** A table or view as a statement that must run on every server names it. */
+export function everywhere(name: string, cluster?: Cluster): string {
+  return cluster ? `\`${cluster.database}\`.${name} ON CLUSTER '${cluster.name}'` : name;
 }

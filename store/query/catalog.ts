@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { everywhere } from '../migrations/table.js';
 import type { Store } from '../open.js';
 import { raw, sql } from '../sql.js';
 import { type EngineFunction, judgeFunctions } from './functions.js';
@@ -15,7 +16,7 @@ export async function prepareViews({ api, driver, cluster }: Store): Promise<Cat
     if (tables.some(({ name, comment }) => name === view.name && comment === fingerprint)) continue;
     // A view reads with its definer's rights, so a reader needs none on the tables below it.
     await api.run(sql`
-      CREATE OR REPLACE VIEW ${raw(view.name)} ${cluster ? sql`ON CLUSTER ${cluster}` : sql``}
+      CREATE OR REPLACE VIEW ${raw(everywhere(view.name, cluster))}
       DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (${raw(select)}) COMMENT ${fingerprint}`);
   }
   return new Set(tables.map((table) => table.name).filter((name) => !VIEW_NAMES.includes(name)));

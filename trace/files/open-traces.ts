@@ -1,4 +1,5 @@
 import type { Evidence, LogRecord, Span } from '../evidence.js';
+import { LIMITS } from '../otlp/limits.js';
 import { sizeOf } from '../otlp/size.js';
 import type { IdTable } from './id-table.js';
 import { NumberList } from './number-list.js';
@@ -12,15 +13,12 @@ interface OpenTrace {
   spooled: number;
 }
 
-/** Its evidence is missing when there was more than `MAX_TRACE_BYTES`. */
+/** Its evidence is missing when there was more than `LIMITS.traceBytes`. */
 export interface ClosedTrace {
   id: string;
   slot: number;
   evidence?: Evidence[];
 }
-
-/** A trace is assembled in memory, so its size is limited even though a file's is not. */
-export const MAX_TRACE_BYTES = 128 * 2 ** 20;
 
 /** The spans and logs of traces that may get more. */
 export class OpenTraces {
@@ -51,7 +49,7 @@ export class OpenTraces {
     // The spool holds a copy of the resource for each span.
     const bytes = Math.ceil(ownBytes) + this.last.bytes;
     trace.bytes += bytes;
-    if (trace.bytes > MAX_TRACE_BYTES) return;
+    if (trace.bytes > LIMITS.traceBytes) return;
     const held = this.held.get(trace);
     if (held) {
       held.evidence.push(item);
@@ -103,7 +101,7 @@ export class OpenTraces {
     this.held.delete(trace);
     this.heldBytes -= bytes;
     const { id, slot } = trace;
-    if (trace.bytes > MAX_TRACE_BYTES) return { id, slot };
+    if (trace.bytes > LIMITS.traceBytes) return { id, slot };
     const parts = [evidence];
     for (let part = trace.spooled; part >= 0; part = this.partBefore.at(part)) {
       parts.push(JSON.parse(this.spool.get(part).toString()));

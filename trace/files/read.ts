@@ -1,9 +1,9 @@
 import { assembleTrace } from '../assembly/index.js';
 import type { Evidence } from '../evidence.js';
-import { inMib } from '../otlp/limits.js';
+import { inMib, LIMITS } from '../otlp/limits.js';
 import type { Trace, TraceEntry } from '../types.js';
 import { Backlog } from './backlog.js';
-import { type ClosedTrace, MAX_TRACE_BYTES, OpenTraces } from './open-traces.js';
+import { type ClosedTrace, OpenTraces } from './open-traces.js';
 import { Reading, type ReadOptions } from './reading.js';
 
 /** The spans, logs and records in files, folders and standard input (`-`), as they come and not assembled. */
@@ -31,7 +31,7 @@ export async function* readEntries(paths: string[], options: ReadOptions = {}): 
   const assemble = ({ id, slot, evidence }: ClosedTrace): void => {
     if (evidence) backlog.fill(slot, assembleTrace(evidence, 'ended'));
     else {
-      reading.report({ file: reading.name, message: `Trace ${id} is over the limit of ${inMib(MAX_TRACE_BYTES)}.` });
+      reading.report({ file: reading.name, message: `Trace ${id} is over the limit of ${inMib(LIMITS.traceBytes)}.` });
       backlog.cancel(slot);
     }
   };

@@ -16,6 +16,8 @@ export const LIMITS = {
   valueDepth: 64,
   /** Levels in a whole protobuf message or a whole record of a file. */
   documentDepth: 512,
+  /** All of one trace's evidence, which must fit in memory to be assembled. */
+  traceBytes: 128 * MIB,
 } as const;
 
 /** A request that can never be accepted. The message quotes none of its content, so it is safe to log. */
