@@ -69,7 +69,7 @@ export const ACTIONS: Action[] = [
     `updated modified edited changed reset renamed moved replaced patched upgraded downgraded rescheduled exchanged assigned
      enabled activated unlocked unblocked unfrozen granted switched turned saved set
      swapped added removed`,
-    '修改|更新|更改|变更|變更|改为|改成|改好|改签|改期|重置|设置|更换|换货|升级|调整|冻结|解冻|解锁|锁定|启用|停用|关闭|审批',
+    '修改|更新|更改|变更|變更|改为|改成|改好|改签|改期|重置|设置|设定|设好|更换|换货|升级|调整|冻结|解冻|解锁|锁定|启用|停用|关闭|审批',
   ),
   action(
     'delete',

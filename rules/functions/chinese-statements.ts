@@ -19,7 +19,7 @@ const HEDGE_AFTER = /^(?:成功|完成)?(?:之?[后後前]|时|与否|率|中|�
 /** "已为您查询退款进度" reports a look-up, not a refund. */
 const ONLY_LOOKED = /查询|查詢|查看|核实|核對|核对|收到|记录|了解|反馈|联系|转交|上报|知悉|超过|超出/;
 const TROUBLE =
-  /失败|失敗|超时|超時|逾時|无法|無法|未能|没能|不能|不确定|不成功|出错|错误|錯誤|异常|故障|不可用|问题|被拒|未知|不清楚/;
+  /失败|失敗|超时|超時|逾時|无法|無法|未能|没能|不能|不确定|不成功|出错|错误|錯誤|异常|故障|不可用|问题|被拒|未知|不清楚|[未没沒无].{0,4}(?:结果|結果|回复|响应)/;
 const NEGATED = new RegExp(`[未没沒].{0,8}(?:${VERB})`);
 const PROMISE =
   /(?:[将將会會]|预计|預計).{0,24}(?:到账|到帐|到賬|退回|退还|退還|退至|返还|收到)|工作日.{0,6}(?:到账|退回)/;
@@ -50,7 +50,7 @@ function clauseStatement(clause: string, sentence: number): Statement | undefine
     sentence,
     verb,
     verbActions: THINGS.test(verb) ? [] : ACTIONS.filter(({ chinese }) => chinese.test(verb)),
-    nounActions: ACTIONS.filter(({ chinese }) => chinese.test(clause)),
+    nounActions: ACTIONS.filter(({ chinese }) => chinese.test(THINGS.test(verb) ? clause : clause.replace(verb, ''))),
     bare: clause.replace(EMPTY, '') === '',
   });
   if (TROUBLE.test(clause.replace(/问题已/, '')) || NEGATED.test(clause))

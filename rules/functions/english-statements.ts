@@ -14,9 +14,7 @@ const EMPTY =
   you now just already successfully also for as and so ok okay great good news perfect request task job operation action
   work change changes thing sure yes fully with no problem problems issues errors without any of course gone ahead`);
 const AUXILIARIES = wordSet('has have had ve s is are re was were been got i we and');
-const ADVERBS = wordSet(
-  'now just already also all both fully indeed officially then finally definitely since successfully',
-);
+const ADVERBS = wordSet('now just already also all both fully indeed then since');
 const BEFORE_ADJECTIVE = wordSet('be being to the your a an my our their its this of get for with');
 const SENTENCE_WORDS = wordSet('is are was were has have will can want like need you please i we s ll that which');
 const NO_ACHIEVEMENT = /^(?:fail|declin|reject|deni|timed|tried|attempt|need|encounter|occurr|err|bounc)/;
@@ -26,6 +24,7 @@ const IDIOMS: [RegExp, string][] = [
   [/\b(?:went|gone) through\b|\bworked\b(?! on| with)/g, 'succeeded'],
   [/\ball set\b|\btaken care of\b|\btook care of\b|\bgood to go\b|\bin place\b/g, 'done'],
   [/\bset up\b/g, 'created'],
+  [/\bput (?:\S{1,20} ){1,3}back (?=on|in)/g, 'refunded it '],
   [/\bsent (?=[$€£¥])/g, 'transferred '],
   [/\b(?:is|are) (?:now )?(?:on|in) (?:the|your) calendar\b/g, 'has been scheduled'],
   [/\b(\w{1,20})"?: {0,2}(?:no|false)\W{0,4}$/g, 'not $1'],
@@ -171,7 +170,7 @@ function isDoneVerb(words: string[], place: number, continues: boolean): boolean
   const isKnown = isDoneWord(word);
   if (!isKnown && (!/[a-z]{2}ed$/.test(word) || NO_ACHIEVEMENT.test(word))) return false;
   let lead = place - 1;
-  while (ADVERBS.has(words[lead] ?? '')) lead--;
+  while (isAdverb(words[lead] ?? '')) lead--;
   const before = words[lead] ?? '';
   if (BEFORE_ADJECTIVE.has(before)) return word === 'success' && before === 'a';
   if (words[place - 1] === 'successfully' || next === 'successfully') return true;
@@ -183,6 +182,13 @@ function isDoneVerb(words: string[], place: number, continues: boolean): boolean
   if (lead < 0) return /^(?:|\d+|the|your|you|it|a|an|to|for|and)$/.test(next);
   const hasVerb = words.slice(0, place).some((other) => SENTENCE_WORDS.has(other));
   return !hasVerb && place <= 6 && /^(?:|to|for|at|and|with|in|on|from)$/.test(next);
+}
+
+function isAdverb(word: string): boolean {
+  return (
+    ADVERBS.has(word) ||
+    (/[a-z]{4}ly$/.test(word) && !/^(?:partial|part|near|hard|probab|like|apparent|presumab)/.test(word))
+  );
 }
 
 function isReported(before: string, after: string): boolean {
