@@ -8,9 +8,6 @@ const SAMPLES_AT_ONCE = 5;
 const SAMPLES_A_DAY = 20;
 const DAY_US = 86_400_000_000;
 
-/** The decisions that stand. One that was withdrawn is replaced by a row with no `decision`. */
-export const DECISIONS = raw(`(SELECT * FROM decisions FINAL WHERE decision != '')`);
-
 const LOT = raw(`cityHash64('sample', trace_id)`);
 const MAY_BE_SAMPLED = sql`${LOT} % ${SAMPLE_ONE_IN} = 0`;
 
@@ -39,7 +36,7 @@ export function waiting(filter: TraceFilter): Sql {
     FROM (
       SELECT trace_id, graded_at, received, risk, status, category, agent, finding_rule, hard_findings
       FROM verdicts FINAL WHERE ${allOf([matching(filter), sql`status IN ('fail', 'suspect')`])}) AS v
-    LEFT JOIN (SELECT trace_id, decided_at, seen_hard_findings FROM ${DECISIONS}) AS d USING trace_id
+    LEFT JOIN (SELECT trace_id, decided_at, seen_hard_findings FROM decisions FINAL) AS d USING trace_id
     WHERE decided_at = 0 OR NOT hasAll(seen_hard_findings, hard_findings)`;
 }
 
@@ -73,12 +70,12 @@ export async function readSample(
     store.api.rows<QueueEntry>(sql`
       SELECT trace_id AS traceId, 'sample' AS reason, '' AS group, 1 AS groupSize FROM verdicts FINAL
       WHERE ${allOf([matching(filter), MAY_BE_SAMPLED])} AND status = 'pass'
-        AND trace_id NOT IN (SELECT trace_id FROM ${DECISIONS})
+        AND trace_id NOT IN (SELECT trace_id FROM decisions FINAL)
       ORDER BY ${LOT} LIMIT ${SAMPLES_AT_ONCE}`),
     store.api.row<SampleTally & { today: number }>(sql`
       SELECT countIf(decision != 'contract') AS reviewed, countIf(decision = 'agent') AS missed,
         countIf(decided_at > ${store.clock.now() - DAY_US}) AS today
-      FROM ${DECISIONS} WHERE seen_status = 'pass' AND ${MAY_BE_SAMPLED}`),
+      FROM decisions FINAL WHERE seen_status = 'pass' AND ${MAY_BE_SAMPLED}`),
   ]);
   return { entries: entries.slice(0, Math.max(0, SAMPLES_A_DAY - today)), tally };
 }

@@ -20,6 +20,8 @@ const REASONS: Record<QueueItem['reason'], string> = {
   sample: 'It passed, and was drawn at random to measure what the rules miss.',
 };
 
+const option = (key: string, text: string): string => `${colors.cyan(`[${key}]`)} ${text}`;
+
 interface Ruling {
   decision: Decision;
   category: string;
@@ -31,13 +33,26 @@ interface Ruling {
 export async function reviewInTerminal(client: Client, filter: Filter): Promise<void> {
   const skipped = new Set<string>();
   const made: (Decided & { traceId: string })[] = [];
+  const undo = async (): Promise<string | undefined> => {
+    const last = made.pop();
+    await client.post('/api/review/undo', { receipt: last?.receipt });
+    printLine('Undone.');
+    return last?.traceId;
+  };
   let wanted: string | undefined;
   for (;;) {
     const queue = await client.get<QueueReply>('/api/review', { ...filter, limit: Math.min(1000, skipped.size + 50) });
     const item =
       queue.items.find(({ traceId }) => traceId === wanted) ?? queue.items.find(({ traceId }) => !skipped.has(traceId));
     printLine(`\n${colors.bold(describeQueue(queue))}`);
-    if (!item) return;
+    if (!item) {
+      if (made.length === 0) return;
+      // The last decision can be a slip too.
+      printLine(`${option('u', 'undo')}  ${option('q', 'quit')}`);
+      if ((await readKey()).toLowerCase() !== 'u') return;
+      wanted = await undo();
+      continue;
+    }
     const path = `/api/traces/${encodeURIComponent(item.traceId)}`;
     const entry = await client.get<StoredEntry>(path);
     printLine(
@@ -48,12 +63,8 @@ export async function reviewInTerminal(client: Client, filter: Filter): Promise<
     wanted = undefined;
     if (answer === 'quit') return;
     if (answer === 'skip') skipped.add(item.traceId);
-    else if (answer === 'undo') {
-      const { receipt, traceId } = made.pop() as (typeof made)[number];
-      await client.post('/api/review/undo', { receipt });
-      printLine('Undone.');
-      wanted = traceId;
-    } else {
+    else if (answer === 'undo') wanted = await undo();
+    else {
       const { wholeGroup, ...ruling } = answer;
       const decided = await (wholeGroup
         ? client.post<Decided>(`/api/review/groups/${item.group}`, { ...ruling, asOf: queue.asOf, filter })
@@ -67,7 +78,6 @@ export async function reviewInTerminal(client: Client, filter: Filter): Promise<
 async function ask(item: QueueItem, entry: StoredEntry, canUndo: boolean): Promise<Ruling | 'skip' | 'undo' | 'quit'> {
   const choices: Decision[] = ['agent', item.reason === 'sample' ? 'fine' : 'rule', 'contract'];
   const draft = { category: '', note: '', wholeGroup: false };
-  const option = (key: string, text: string): string => `${colors.cyan(`[${key}]`)} ${text}`;
   for (;;) {
     const others = [
       option('c', `category: ${plain(draft.category || item.category || 'none', 30)}`),

@@ -80,8 +80,12 @@ test('a decision survives regrading and a new soft finding, and a new hard findi
 
   await addLateCall(id, REFUND);
   expect(await waiting('reopen')).toMatchObject([{ traceId: id, reason: 'reopened' }]);
-  await decide(id, { decision: 'contract' });
+  const { receipt } = await (await decide(id, { decision: 'contract' })).json();
   expect(await waiting('reopen')).toEqual([]);
+
+  await server.post('/api/review/undo', { receipt });
+  expect(await waiting('reopen')).toMatchObject([{ reason: 'reopened' }]);
+  expect((await server.get(`/api/traces/${id}`)).review.category).toBe('policy');
 });
 
 test('a hard finding that came while the reviewer was reading is not decided with the rest', async () => {
@@ -113,6 +117,8 @@ test('a group is decided as it stood, within its filter, and can be undone', asy
   expect(await (await server.post('/api/review/undo', { receipt })).json()).toEqual({ withdrawn: 1 });
   expect((await waiting('batch')).map(({ traceId }) => traceId)).toEqual([other, first, late]);
   expect((await server.get(`/api/traces/${first}`)).review).toBeUndefined();
+  const sql = `SELECT trace_id FROM reviews WHERE trace_id IN ('${first}', '${second}')`;
+  expect((await (await server.post('/api/query', { sql })).json()).rows).toEqual([[second]]);
 });
 
 test('a decision that does not fit the trace is refused', async () => {

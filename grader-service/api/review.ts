@@ -128,7 +128,7 @@ export function reviewRoutes(api: Api, { store }: ApiContext): void {
     '/api/review/undo',
     {
       schema: {
-        summary: 'Withdraw the decisions made at one go, which leaves those traces undecided',
+        summary: 'Withdraw the decisions made at one go, and put back any that they replaced',
         body: z.strictObject({ receipt: z.int() }),
         response: { 200: z.object({ withdrawn: z.int() }) },
       },

@@ -3,8 +3,6 @@ import type { Review } from '../../store/index.js';
 import type { Verdict } from '../../trace/index.js';
 import { assembleJob, type LoadedJob } from '../grading/assemble-job.js';
 
-const LOST_IN_STAND_INS = '# With its stand-ins, this case no longer shows the failure: edit it.\n';
-
 export interface CaseRequest {
   verdict: Verdict;
   review?: Review;
@@ -23,7 +21,5 @@ export async function caseOf(job: LoadedJob & CaseRequest, rules: RuleSet): Prom
   const own = entries.find(({ trace }) => trace.id === job.verdict.traceId);
   const others = entries.filter((entry) => entry !== own).map(({ trace }) => trace);
   const review = job.review && { ...job.review, category: job.review.category || undefined };
-  if (!own) return undefined;
-  const { id, yaml, warnings, reproduces } = exportCase(own, { verdict: job.verdict, review, rules, others });
-  return { id, yaml: warnings.length > 0 || (await reproduces()) ? yaml : LOST_IN_STAND_INS + yaml };
+  return own && exportCase(own, { verdict: job.verdict, review, rules, others });
 }

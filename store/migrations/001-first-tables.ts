@@ -110,8 +110,10 @@ const TABLES: Table[] = [
       seen_status LowCardinality(String),
       seen_rules Array(String),
       seen_hard_findings Array(String),
-      replaced Tuple(String, String, String, String, Array(String), Array(String))`,
-    engine: 'ReplacingMergeTree(decided_at)',
+      replaced Tuple(String, String, String, String, Array(String), Array(String)),
+      withdrawn UInt8 DEFAULT decision = ''`,
+    // FINAL hides a trace whose latest row is withdrawn.
+    engine: 'ReplacingMergeTree(decided_at, withdrawn)',
     layout: 'ORDER BY trace_id',
     shardBy: 'trace_id',
   },

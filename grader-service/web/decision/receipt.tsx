@@ -63,7 +63,9 @@ export function useDecisions(onUndone?: (traceId: string) => void): Decisions {
     decide: (request, onMade) =>
       change.mutate(async () => {
         const decided = await send(request);
-        setMade([...made, { ...request, ...decided }]);
+        // The server keeps one step back for each trace.
+        const others = made.filter(({ verdict }) => verdict.traceId !== request.verdict.traceId);
+        setMade([...others, { ...request, ...decided }]);
         onMade?.();
       }),
     undo() {
