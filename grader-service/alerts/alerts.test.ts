@@ -168,7 +168,9 @@ describe.concurrent('alerts', { timeout: 120_000 }, () => {
 
   it('tells of a high failure rate once, given enough traces, and leaves out outages', async () => {
     const receiver = await startReceiver();
-    const rules = rulesFile(`${RULES}  - { id: down, severity: hard, category: tool_outage, forbid: "status = 'error'" }\n`);
+    const rules = rulesFile(
+      `${RULES}  - { id: down, severity: hard, category: tool_outage, forbid: "status = 'error'" }\n`,
+    );
     const rate = ['--alert-rate', '50%', '--alert-min-traces', '6', '--no-alert-findings'];
     const args = ['--data', tempFolder(), '--rules', rules, ...rate];
     const server = await serve(receiver, ...args);
