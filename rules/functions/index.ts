@@ -33,7 +33,7 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   ids: (_, args) => ids(args),
 
   json: (_, text) => json(text),
-  yaml: (_, text) => yaml(text),
+  yaml,
   prose: (_, text) => prose(text),
   conforms: (scope, value, schema) => schemaErrors(scope, value, schema).length === 0,
   schemaErrors,

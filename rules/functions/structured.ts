@@ -9,6 +9,7 @@ import { isRecord } from './values.js';
 const require = createRequire(import.meta.url);
 const MOST_OPENINGS = 32;
 const MOST_SCHEMAS = 200;
+const LONGEST_YAML = 100_000;
 
 /** The text's parts between lines of three backticks: prose at even places, code at odd ones. */
 function fenced(text: string): string[] {
@@ -77,15 +78,17 @@ export function json(value: unknown): unknown {
 function readYaml(text: string): unknown {
   const exactIntegers = (_: unknown, value: unknown): unknown =>
     typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  // The check for repeated keys is quadratic.
-  const value: unknown = parse(text, exactIntegers, { intAsBigInt: true, logLevel: 'error', uniqueKeys: false });
+  // The check for repeated keys is quadratic, and so is quoting a long line in each of its errors.
+  const options = { intAsBigInt: true, logLevel: 'error', uniqueKeys: false, prettyErrors: false } as const;
+  const value: unknown = parse(text, exactIntegers, options);
   // Any sentence is a YAML scalar, so only a map or a list counts.
   return typeof value === 'object' && value !== null ? value : undefined;
 }
 
 /** `$yaml(text)`: the YAML map or list that the text has in a code block, or is. */
-export function yaml(value: unknown): unknown {
+export function yaml(scope: FunctionScope, value: unknown): unknown {
   if (typeof value !== 'string') return value;
+  if (value.length > LONGEST_YAML) return scope.unknown(`$yaml reads at most ${LONGEST_YAML} characters`);
   return firstParsed([...codeBlocks(value).slice(0, MOST_OPENINGS), value], readYaml);
 }
 
@@ -116,7 +119,7 @@ function compileSchema(schema: Record<string, unknown>): ValidateFunction | Erro
 
 /** `$schemaErrors(value, schema)`: how the value departs from a JSON Schema. A broken schema makes the check unknown. */
 export function schemaErrors(scope: FunctionScope, value: unknown, given: unknown): string[] {
-  const schema = yaml(given);
+  const schema = yaml(scope, given);
   if (!isRecord(schema)) {
     scope.unknown('there is no schema to check against');
     return [];

@@ -169,6 +169,8 @@ describe('$json and $yaml', () => {
   ])('reads YAML in %j', (text, expected) => expect(call('yaml', text)).toEqual(expected));
 });
 
+it('$yaml is unknown past its limit of length', () => expect(call('yaml', '"'.repeat(100_001))).toBe(UNKNOWN));
+
 describe('$conforms and $schemaErrors', () => {
   const schema = {
     type: 'object',
