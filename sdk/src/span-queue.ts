@@ -15,7 +15,8 @@ const MAX_QUEUE_CHARS = 128e6;
 /** Well under what collectors take in one request. */
 const MAX_BATCH_CHARS = 1e6;
 const MAX_RETRY_DELAY_MS = 5000;
-const EXIT_LIMIT_MS = 3000;
+/** Room for a thread to start on a busy machine. A dead collector ends the wait sooner, at the timeouts below. */
+const EXIT_LIMIT_MS = 10_000;
 /** The exporter's own retries keep a process alive for this long. Ours, which follow them, do not. */
 const REQUEST_TIMEOUT_MS = 2000;
 /** Shorter than the exporter's first pause, so it makes one attempt. */
