@@ -41,6 +41,7 @@ describe('mistakes', () => {
     ['- id: r', 'Put this list under "rules:"'],
     ['rule: []', 'Did you mean "rules"?'],
     ['', 'has no rules'],
+    ['include: builtin:default\noverrides: { call-loop: false }', 'must be off or a map of keys'],
     ['risk: { treshold: 1 }', 'Did you mean "threshold"?'],
     ['include: [/etc/hostname]', 'only builtin:default can be included'],
     ['include: builtin:default\noverrides: { call-lop: off }', 'Did you mean "call-loop"?'],

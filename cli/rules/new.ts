@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import type { Command } from 'commander';
 import { ruleSchema, ruleSkeleton } from '../../rules/index.js';
 import type { Finding, Trace } from '../../trace/index.js';
@@ -15,6 +15,9 @@ interface Options {
   out?: string;
   url: string;
 }
+
+/** Where an install puts the schema that gives editors completion. */
+const SCHEMA = 'node_modules/tracegrade/rules/packs/rules.schema.json';
 
 export function defineNew(command: Command): void {
   command
@@ -31,7 +34,8 @@ async function start(files: string[], options: Options): Promise<void> {
   const problem = ruleSchema.shape.id.safeParse(id).error?.issues[0];
   if (problem) throw new Error(`--id: ${problem.message}`);
   const failure = await failureOf(files, options);
-  const text = ruleSkeleton(id, failure?.trace, failure?.findings);
+  const schema = relative(dirname(out ?? '.'), SCHEMA).replaceAll(sep, '/');
+  const text = `# yaml-language-server: $schema=${schema}\n${ruleSkeleton(id, failure?.trace, failure?.findings)}`;
   if (!out) return printLine(text.trimEnd());
   await mkdir(dirname(out), { recursive: true });
   await writeFile(out, text, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {

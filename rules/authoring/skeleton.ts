@@ -1,7 +1,6 @@
 import { Document, isMap, isScalar, visit, type YAMLMap } from 'yaml';
 import { createDeidentifier, type Finding, type Step, type Trace } from '../../trace/index.js';
 
-const SCHEMA_LINE = ' yaml-language-server: $schema=./node_modules/tracegrade/rules/packs/rules.schema.json';
 const MAX_FLOW_LENGTH = 90;
 
 /**
@@ -29,7 +28,6 @@ export function ruleSkeleton(id: string, trace?: Trace, findings: Finding[] = []
     },
   };
   const document = new Document({ rules: [rule] }, { aliasDuplicateObjects: false });
-  document.commentBefore = SCHEMA_LINE;
   const written = document.getIn(['rules', 0]) as YAMLMap;
   const others = tool === undefined ? '"forbid" or "require"' : '"preceded_by" or "followed_by"';
   annotate(written, 'assert', ` Write what must be true here, or replace this key with ${others}.`);

@@ -27,13 +27,21 @@ interface Level {
 interface Bucket {
   steps: Step[];
   /** Null when the conjunct turns out to ask a helper about the step being checked, or to read an incomplete list. */
-  split?: { buckets: Map<unknown, Bucket>; doubtful: Step[] } | null;
+  split?: Split | null;
+}
+
+/** What the conjunct made of each step. */
+interface Split {
+  buckets: Map<unknown, Bucket>;
+  sorted: Step[];
+  gap: Step[];
+  error: Step[];
 }
 
 export interface Narrowed extends StepRange {
   /** How many conjuncts every step of the range is known to pass. */
   passed: number;
-  /** Ranges of steps on which a conjunct met a gap or threw, by conjunct. */
+  /** Ranges of steps on which a conjunct met a gap or threw. Any one step of a range stands for the rest. */
   doubtful: (StepRange & { conjunct: number })[];
 }
 
@@ -72,11 +80,13 @@ export class StepIndex {
       if (bucket.split === undefined) bucket.split = split(bucket.steps, level, scope);
       if (!bucket.split) break;
       const key = attempt(scope, () => [level.probe(scope)]);
-      // A probe that meets a gap does so beside any step, so all that are left are doubtful.
-      if (!key) return { ...NO_RANGE, passed, doubtful: [...doubtful, { ...range, conjunct: passed }] };
-      const unsure = within(bucket.split.doubtful, low, high);
-      if (unsure.from < unsure.to) doubtful.push({ ...unsure, conjunct: passed });
-      bucket = bucket.split.buckets.get(key[0]) ?? NONE;
+      const { buckets, sorted, gap, error } = bucket.split;
+      // A probe that meets a gap or throws does so beside any step.
+      for (const unsure of Array.isArray(key) ? [gap, error] : [gap, error, sorted]) {
+        const near = within(unsure, low, high);
+        if (near.from < near.to) doubtful.push({ ...near, conjunct: passed });
+      }
+      bucket = (Array.isArray(key) && buckets.get(key[0])) || NONE;
       range = within(bucket.steps, low, high);
     }
     passed = Math.min(passed, this.#exactLevels);
@@ -104,8 +114,6 @@ export class StepIndex {
     return { steps, from: 0, to: steps.length };
   }
 }
-
-const NO_RANGE: StepRange = { steps: NONE.steps, from: 0, to: 0 };
 
 /** Whether filters are tests followed by `[-1]`. */
 export function picksLast(filters: Node[]): boolean {
@@ -155,37 +163,37 @@ function ignoresContext(wrapped: Node): boolean {
 
 function split(steps: Step[], level: Level, scope: Scope): Bucket['split'] {
   const { stepReads, listReads } = scope.timeline;
-  const lists = listReads.count;
+  const listCount = listReads.count;
   const buckets = new Map<unknown, Bucket>();
-  const doubtful: Step[] = [];
+  const lists: Omit<Split, 'buckets'> = { sorted: [], gap: [], error: [] };
   scope.budget.spend(steps.length);
   for (const step of steps) {
     const keys = attempt(scope, () => level.keysOf(step, scope));
-    if (scope.timeline.stepReads > stepReads || listReads.count > lists) {
-      listReads.count = lists;
+    if (scope.timeline.stepReads > stepReads || listReads.count > listCount) {
+      listReads.count = listCount;
       return null;
     }
-    if (!keys) doubtful.push(step);
-    for (const key of keys ?? []) {
+    lists[Array.isArray(keys) ? 'sorted' : keys].push(step);
+    for (const key of Array.isArray(keys) ? keys : []) {
       const bucket = buckets.get(key);
       if (bucket) bucket.steps.push(step);
       else buckets.set(key, { steps: [step] });
     }
   }
-  return { buckets, doubtful };
+  return { buckets, ...lists };
 }
 
-/** The result, or nothing if evidence was missing or it threw. Either way it notes no gap. */
-function attempt(scope: Scope, compute: () => unknown[]): unknown[] | undefined {
+/** The result, or why there is none. It leaves no note of a gap behind. */
+function attempt(scope: Scope, compute: () => unknown[]): unknown[] | 'gap' | 'error' {
   const { gapReads } = scope.timeline;
   const gaps = gapReads.count;
   try {
     const result = compute();
-    return gapReads.count === gaps ? result : undefined;
+    return gapReads.count === gaps ? result : 'gap';
   } catch (error) {
     if (error instanceof OutOfTime) throw error;
     scope.budget.spend(COST.error);
-    return undefined;
+    return gapReads.count === gaps ? 'error' : 'gap';
   } finally {
     gapReads.count = gaps;
   }

@@ -45,6 +45,16 @@ export function explainIssue(issue: z.core.$ZodIssue, root: z.ZodType): Explanat
       const isOtherType = ({ code, path }: z.core.$ZodIssue): boolean =>
         path.length === 0 && (code === 'invalid_type' || code === 'invalid_value');
       const meant = issue.errors.find((issues) => !issues.some(isOtherType)) ?? issue.errors[0];
+      const [word, map] = issue.errors.map(([first]) => first);
+      if (
+        issue.errors.every((issues) => issues.some(isOtherType)) &&
+        word?.code === 'invalid_value' &&
+        map?.code === 'invalid_type'
+      ) {
+        return [
+          { at, message: `${subject} must be ${word.values.join(', ')} or ${KINDS[map.expected] ?? map.expected}.` },
+        ];
+      }
       if (!meant) return [{ at, message: `${subject}: ${issue.message}` }];
       return meant.flatMap((inner) => explainIssue({ ...inner, path: [...at, ...inner.path] }, root));
     }

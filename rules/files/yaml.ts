@@ -16,7 +16,7 @@ import { isDeeperThan, type Json } from '../../trace/index.js';
 import type { Problem } from './problems.js';
 import { explainIssue } from './schema-issues.js';
 
-export const YAML_LIMITS = { characters: 16 * 2 ** 20, aliases: 1000, depth: 200 } as const;
+const YAML_LIMITS = { characters: 16 * 2 ** 20, aliases: 1000, depth: 200 } as const;
 
 export type YamlPath = readonly PropertyKey[];
 

@@ -58,6 +58,8 @@ test('closures and the guarded library agree with the plain library on random ex
   let compiled = 0;
   await fc.assert(
     fc.asyncProperty(expression, data, async (source, input) => {
+      // The plain library loses a regex on the left of these two operators, which the engine mends.
+      fc.pre(!(source.includes('/i') && /\?[?:]/.test(source)));
       const { differences, isCompiled } = await compareEvaluators(`($v := b; ${source})`, input);
       // The items of a constructor run side by side, so which of two errors comes first is a race.
       expect(differences.filter((difference) => !/gave error \w+, not error/.test(difference))).toEqual([]);
