@@ -34,7 +34,7 @@ export function plotOf({ columns, types, rows }: QueryResult): Plot | undefined 
   for (const row of rows) {
     const label = (splits ? [0] : [0, ...texts.filter((index) => index < (numbers[0] as number))])
       .map((index) => cellText(row[index]))
-      .join(' ');
+      .join(' · ');
     labels.add(label);
     for (const index of numbers) {
       const name = cellText(splits ? row[texts[0] as number] : columns[index]);

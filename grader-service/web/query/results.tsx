@@ -28,40 +28,43 @@ export function Results({ result, ms }: { result: QueryResult; ms: number }): Re
 
   return (
     <>
-      {plot && <ResultChart plot={plot} isScale={/Date/.test(types[0] ?? '') || isNumeric(types[0])} />}
       <Panel title="Result" aside={<span className="muted small">{summary}</span>} flush>
-        <table className="result">
-          <thead>
-            <tr>
-              {columns.map((name, column) => (
-                // biome-ignore lint/suspicious/noArrayIndexKey: columns may share a name
-                <th key={column} className={classOf(column)} title={types[column]}>
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.slice(0, shown).map((row, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: rows have no id
-              <tr key={index}>
-                {columns.map((_, column) => (
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must be able to do that */}
+        <div className="result" tabIndex={0}>
+          <table>
+            <thead>
+              <tr>
+                {columns.map((name, column) => (
                   // biome-ignore lint/suspicious/noArrayIndexKey: columns may share a name
-                  <td key={column} className={classOf(column)}>
-                    {cell(row, column)}
-                  </td>
+                  <th key={column} className={classOf(column)} title={types[column]}>
+                    {name}
+                  </th>
                 ))}
               </tr>
-            ))}
-          </tbody>
-        </table>
-        {rows.length === 0 && <p className="blank">No row matches.</p>}
-        {rows.length > shown && (
-          <button type="button" className="fold" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
-            Show more of the other {number(rows.length - shown)}
-          </button>
-        )}
+            </thead>
+            <tbody>
+              {rows.slice(0, shown).map((row, index) => (
+                // biome-ignore lint/suspicious/noArrayIndexKey: rows have no id
+                <tr key={index}>
+                  {columns.map((_, column) => (
+                    // biome-ignore lint/suspicious/noArrayIndexKey: columns may share a name
+                    <td key={column} className={classOf(column)}>
+                      {cell(row, column)}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          {rows.length === 0 && <p className="blank">No row matches.</p>}
+          {rows.length > shown && (
+            <button type="button" className="fold" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
+              Show more of the other {number(rows.length - shown)}
+            </button>
+          )}
+        </div>
       </Panel>
+      {plot && <ResultChart plot={plot} isScale={/Date/.test(types[0] ?? '') || isNumeric(types[0])} />}
     </>
   );
 }

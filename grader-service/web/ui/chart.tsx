@@ -23,7 +23,7 @@ interface Props {
 
 export const SERIES_COLOURS = Array.from({ length: 8 }, (_, index) => `var(--series-${index + 1})`);
 
-const LABEL_LENGTH = 32;
+const LABEL_LENGTH = 30;
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 11 } };
 
 export function Chart({ title, labels, series, kind = 'stack', sideways = false }: Props): ReactNode {

@@ -17,6 +17,16 @@ const LOOK = [
     '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.6' },
     '.cm-content': { padding: '10px 0', caretColor: 'var(--text)' },
     '.cm-gutters': { color: 'var(--muted)', backgroundColor: 'transparent', border: 'none', paddingLeft: '6px' },
+    // The editor's own marks are data: images, which the page's policy refuses.
+    '.cm-lintRange-error': { backgroundImage: 'none', textDecoration: 'underline wavy var(--fail)' },
+    '.cm-lint-marker-error': {
+      content: 'normal',
+      width: '9px',
+      height: '9px',
+      margin: '3px 0 0 2px',
+      borderRadius: '50%',
+      background: 'var(--fail-fill)',
+    },
     '.cm-tooltip, .cm-panels': { color: 'var(--text)', backgroundColor: 'var(--surface)', borderColor: 'var(--line)' },
     '.cm-tooltip-autocomplete ul li[aria-selected]': { color: 'var(--text)', background: 'var(--accent-soft)' },
   }),

@@ -15,8 +15,31 @@ interface Props {
   children(index: number): ReactNode;
 }
 
-/** A list that scrolls with the page, and holds only the rows near the screen. */
-export function LongList({ label, count, rowHeight, keyOf, scrollTo, children }: Props): ReactNode {
+/** A list that scrolls with the page. A long one holds only the rows near the screen. */
+export function LongList(props: Props): ReactNode {
+  return props.count <= ALL_UP_TO ? <WholeList {...props} /> : <VirtualList {...props} />;
+}
+
+function WholeList({ label, count, keyOf, scrollTo, children }: Props): ReactNode {
+  const list = useRef<HTMLOListElement>(null);
+  useScroll(scrollTo, true, (index) => list.current?.children[index]?.scrollIntoView({ block: 'center' }));
+  return (
+    <ol ref={list} aria-label={label}>
+      {Array.from({ length: count }, (_, index) => (
+        <li key={keyOf(index)}>{children(index)}</li>
+      ))}
+    </ol>
+  );
+}
+
+function useScroll({ index, cause }: Props['scrollTo'], isReady: boolean, scroll: (index: number) => void): void {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: rows that unfold shift the index, which is no reason to scroll
+  useEffect(() => {
+    if (isReady && index >= 0) scroll(index);
+  }, [cause, isReady]);
+}
+
+function VirtualList({ label, count, rowHeight, keyOf, scrollTo, children }: Props): ReactNode {
   const list = useRef<HTMLOListElement>(null);
   const [top, setTop] = useState<number>();
   useLayoutEffect(() => setTop(Math.round((list.current?.getBoundingClientRect().top ?? 0) + scrollY)));
@@ -24,15 +47,11 @@ export function LongList({ label, count, rowHeight, keyOf, scrollTo, children }:
     count,
     estimateSize: () => rowHeight,
     getItemKey: keyOf,
-    overscan: count <= ALL_UP_TO ? count : 8,
+    overscan: 8,
     scrollMargin: top,
     useFlushSync: false,
   });
-  const isPlaced = top !== undefined;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: rows that unfold shift the index, which is no reason to scroll
-  useEffect(() => {
-    if (isPlaced && scrollTo.index >= 0) virtual.scrollToIndex(scrollTo.index, { align: 'center' });
-  }, [scrollTo.cause, isPlaced]);
+  useScroll(scrollTo, top !== undefined, (index) => virtual.scrollToIndex(index, { align: 'center' }));
   const items = virtual.getVirtualItems();
   const paddingTop = (items[0]?.start ?? 0) - (top ?? 0);
   return (
