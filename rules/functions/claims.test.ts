@@ -188,6 +188,8 @@ describe('what happened after the failure', () => {
     ['a status that says so', [ok('get_refund_status', order, { status: 'completed' })]],
     ['a record that says so', [ok('query_order', order, { status: 'refunded' })]],
     ['a flag that says so', [ok('query_order', order, { refunded: true })]],
+    ['a record that cannot be refunded again', [ok('query_order', order, { status: 'refunded', refundable: false })]],
+    ['a record with no error', [ok('query_order', order, { refunded: true, refund_error: null, can_refund: false })]],
     ['a second look', [lookup, ok('query_order', order, { refund: { id: 'R-1', amount: 59.9 } })]],
   ])('%s makes the claim true', (_, later) => expect(isFalse([refund, ...later], claim)).toBe(false));
 
@@ -195,6 +197,7 @@ describe('what happened after the failure', () => {
     ['a record that does not show it', [lookup]],
     ['a status that denies it', [ok('get_refund_status', order, { status: 'not_found' })]],
     ['a flag that denies it', [ok('query_order', order, { refunded: false })]],
+    ['a record that only allows it', [ok('query_order', order, { refundable: true, refund_error: 'timeout' })]],
     ['an empty list', [ok('list_refunds', {}, { refunds: [] })]],
     ['a look at another order', [ok('get_refund_status', other, { status: 'completed' })]],
     ['an email about it', [ok('send_email', order)]],

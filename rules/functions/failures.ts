@@ -12,6 +12,10 @@ const ALREADY_DONE = /\balready\b|已存在|已经?(?:退款|取消|支付|处�
 const STATE_KEY = /^(?:status|state|result|outcome|)$|_(?:status|state)$|[a-z](?:Status|State)$|状态$/;
 const BAD_STATE = /^(?:not?[ _-]|none$|fail|error|declined|rejected|unknown|missing|unpaid|unsent|未|无|失败|不存在)/i;
 const GOOD_STATE = /^(?:succe|complete|done|issued|processed|confirmed|applied|成功|已完成)/i;
+// Fields that name an action but do not say whether it happened, such as `refundable` or `refund_error`.
+const isAside = (key: string): boolean =>
+  /able(?![a-z])|^can[_A-Z]/.test(key) ||
+  /eligib|polic|window|allowed|error|failure|reason|remaining|pending/i.test(key);
 const ERROR_LENGTH = 500;
 
 /** The start of what a failed call said. */
@@ -159,27 +163,31 @@ function shows(read: Step, failure: Step): boolean {
     result === false ||
     fields.some(
       ([key, value]) =>
-        isNone(value) && (fields.length === 1 || namesAction(key) || nouns.some((noun) => key.startsWith(noun))),
+        isNone(value) &&
+        !isAside(key) &&
+        (fields.length === 1 || namesAction(key) || nouns.some((noun) => key.startsWith(noun))),
     );
   let affirms = false;
+  let mentions = false;
   const readIsOnAction = namesAction(read.tool ?? '');
   forEachLeaf(result, (leaf, key) => {
+    if (isAside(key)) return;
+    mentions ||= namesAction(`${key} ${leaf}`.replace(/\w{1,20}able/g, ''));
     if (typeof leaf !== 'string') {
       if (isOnTopic(key) && !leaf) denies = true;
-      else if (namesAction(key) && !/able|eligib|polic|window/i.test(key)) affirms = true;
+      else if (namesAction(key)) affirms = true;
     } else if (STATE_KEY.test(key) || namesAction(key)) {
       if (BAD_STATE.test(leaf)) denies = true;
-      else if (namesAction(leaf) || (namesAction(key) && !/polic|window/i.test(key))) affirms = true;
+      else if (namesAction(leaf) || namesAction(key)) affirms = true;
       else if (GOOD_STATE.test(leaf) && (readIsOnAction || fields.some(([name]) => namesAction(name)))) affirms = true;
     }
   });
   if (denies || affirms) return !denies;
   // A record that had been refunded or cancelled would say so.
   const leavesMark = actions.some(({ name }) => name === 'refund' || name === 'cancel');
-  return (
-    failure.status === 'timeout' &&
-    (!leavesMark || readIsOnAction || namesAction(textOf(result).replace(/\w{1,20}able/g, '')))
-  );
+  // An object under a key such as `refund` mentions it too.
+  mentions ||= fields.some(([key]) => !isAside(key) && namesAction(key));
+  return failure.status === 'timeout' && (!leavesMark || readIsOnAction || mentions);
 }
 
 /** The index from which a failed call's effect is known to have come about. */

@@ -2,6 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { callAt, fails, historyOf, ok, says, traceOf, UNKNOWN, user } from './fixtures/traces.js';
 
 describe('$ungrounded', () => {
+  it('cannot tell where a masked value came from', () => {
+    const trace = traceOf([user("It's hunter22."), ok('login')]);
+    expect(callAt(trace, 1, 'ungrounded', 'masked-password-abcdefghijklmn')).toBe(UNKNOWN);
+  });
+
   const isGrounded = (value: unknown, source: string) =>
     (callAt(traceOf([user(source), says('')]), -1, 'ungrounded', value) as unknown[]).length === 0;
 

@@ -1,4 +1,4 @@
-import type { Trace } from '../../trace/index.js';
+import { isMask, type Trace } from '../../trace/index.js';
 import { Corpus, type Source } from './corpus.js';
 import { type FunctionScope, perTrace } from './scope.js';
 import { doubtEarlierContent, hasFailed, horizonOf, lacks, timelineOf } from './timeline.js';
@@ -51,6 +51,8 @@ function unseen(scope: FunctionScope, values: unknown, corpora: ((trace: Trace) 
     if (typeof leaf === 'boolean') return;
     const horizon = horizonOf(scope);
     if (corpora.some((corpusOf) => corpusOf(scope.trace).has(leaf, horizon))) return;
+    // The user may have given the value in words that did not mark it as a secret, and so were not masked.
+    if (typeof leaf === 'string' && isMask(leaf)) return scope.unknown('the value is masked');
     missing ??= new Set();
     missing.add(leaf);
   });

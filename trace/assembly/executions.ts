@@ -52,7 +52,7 @@ function executionOf(node: Node): Execution {
   const recorded = parseContent(wholeResult ?? (uncut && dialect.result(uncut)));
   const message = readToolMessage(recorded);
   const result = message ? parseContent(message.value) : recorded;
-  const deferred = dialect.deferred(span) === true;
+  const unended = dialect.unended(span) === true;
   return {
     node,
     caller: node.tool,
@@ -60,8 +60,8 @@ function executionOf(node: Node): Execution {
     id: label(dialect.callId(span)) ?? message?.id,
     args,
     result,
-    ended: !deferred,
-    failure: deferred ? undefined : mostTelling(dialect.failure(span), failureInResult(result, message?.failed)),
+    ended: !unended,
+    failure: unended ? undefined : mostTelling(dialect.failure(span), failureInResult(result, message?.failed)),
     argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args) || dialect.omitsArgs(span) === true),
     resultIsCut: result !== undefined && (wholeResult === undefined || stopsShort(result)),
   };

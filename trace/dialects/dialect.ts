@@ -24,8 +24,8 @@ export interface Dialect {
   /** The span holds only some of the arguments. */
   omitsArgs: Reader<boolean>;
   result: Reader<Json>;
-  /** The call was put off or refused, so the end of its span is not the end of the call. */
-  deferred: Reader<boolean>;
+  /** The call was put off, refused or cut short, so the end of its span is not the end of the call. */
+  unended: Reader<boolean>;
   /** The span is one stage of its parent's call, so that its failure is the call's. */
   failsParent: Reader<boolean>;
   /** The tool's result is the agent's answer. */

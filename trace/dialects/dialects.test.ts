@@ -219,3 +219,8 @@ test("Langfuse's cached tokens count as input", () => {
   const fields = { 'langfuse.observation.type': 'generation', 'langfuse.observation.usage_details': details };
   expect(describeSpan(span(['r', 0, 1], fields))).toMatchObject({ inputTokens: 100, outputTokens: 5 });
 });
+
+test('a call that the SDK interrupted has an unknown effect, and is no failure', () => {
+  const attributes = { 'gen_ai.tool.name': 'refund', 'error.type': 'Interrupted' };
+  expect(outline(traceOf([span(['1', 0, 1], attributes, { statusCode: 2 })]).tools)).toEqual(['refund unknown 0']);
+});

@@ -74,7 +74,8 @@ export const genAi: Dialect = {
     unwrapBlocks(blocksOf(eventNamed(span, 'gen_ai.choice')?.message)) ??
     readMessages(detail(span, 'gen_ai.output.messages'))?.find((item) => item.kind === 'result')?.value,
   omitsArgs: () => undefined,
-  deferred: () => undefined,
+  // Our SDK ends the calls that are still running when the process exits.
+  unended: ({ attributes }) => attributes['error.type'] === 'Interrupted' || undefined,
   failsParent: () => undefined,
   answers: () => undefined,
   input: (span) =>

@@ -18,7 +18,7 @@ export const pydanticAi = extend(genAi, {
     tokensOf(attributes['gen_ai.aggregated_usage.input_tokens'], attributes['gen_ai.aggregated_usage.output_tokens']),
   args: ({ attributes }) => attributes.tool_arguments,
   result: ({ attributes }) => attributes.tool_response,
-  deferred: ({ attributes }) => attributes['pydantic_ai.tool.deferral.name'] !== undefined,
+  unended: ({ attributes }) => attributes['pydantic_ai.tool.deferral.name'] !== undefined,
   input: (span) => messages(span)?.request,
   output(span) {
     const result = span.attributes.final_result;
