@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { EXAMPLE_QUERIES } from '../../store/index.js';
@@ -106,6 +107,16 @@ it('runs the commands in the docs', async () => {
   const env = { NODE: process.execPath, BIN, TRACEGRADE_URL: server.url, TRACEGRADE_TOKEN: READ_TOKEN, NO_COLOR: '1' };
   const { stdout } = await execa('sh', ['-ec', `tracegrade() { "$NODE" "$BIN" "$@"; }\n${commands}`], { env });
   expect(stdout).toMatch(new RegExp(`2 rows\\n.*\\n${failedId},needs-lookup,.*${failedId}  fail`, 's'));
+});
+
+it('shuts down without waiting for a query', async () => {
+  const other = await startServer();
+  const many = '(SELECT arrayJoin(range(300000)) AS n)';
+  await other.post('/api/query', { sql: 'SELECT 1' });
+  const slow = other.post('/api/query', { sql: `SELECT sum(cityHash64(a.n, b.n)) FROM ${many} AS a, ${many} AS b` });
+  await sleep(1000);
+  expect(await other.stop()).toBe(0);
+  expect(await (await slow).json()).toEqual({ message: 'The query was stopped.' });
 });
 
 describe('traces --where', () => {

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Webhook as Verifier } from 'standardwebhooks';
 import { afterAll, describe, expect, it, vi } from 'vitest';
-import { runCli, tempFolder } from '../../test/cli.js';
+import { ROOT, runCli, tempFolder } from '../../test/cli.js';
 import { startClickHouse } from '../../test/clickhouse-shim.js';
 import { LOOKUP, REFUND, RULES, rulesFile, send } from '../../test/refund.js';
 import { type ServerProcess, startServer } from '../../test/server.js';
@@ -83,6 +83,10 @@ describe.concurrent('alerts', { timeout: 120_000 }, () => {
       agent: 'support',
       url: `https://grades.example/traces/${data.traces[0].traceId}`,
     });
+    const documented = JSON.parse(/```json(.*?)```/s.exec(readFileSync(`${ROOT}/docs/alerts.md`, 'utf8'))?.[1] ?? '');
+    expect([data, data.traces[0]].map(Object.keys)).toEqual(
+      [documented.data, ...documented.data.traces].map(Object.keys),
+    );
     expect(text).not.toMatch(/A-1001|private-argument|refund_apply|Noted/);
 
     await send(server, turns.flat());

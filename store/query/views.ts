@@ -107,10 +107,12 @@ export const VIEWS: View[] = [
   {
     name: 'steps',
     description: 'One row for each message and tool call, in the order that rules see.',
-    source: `{database}.verdicts AS t FINAL ARRAY JOIN arrayEnumerate(t.step_kind) AS s_number, t.step_kind AS s_kind,
+    // Under FINAL, a filter on time would apply only after every step's text had been read.
+    source: `{database}.verdicts AS t ARRAY JOIN arrayEnumerate(t.step_kind) AS s_number, t.step_kind AS s_kind,
       t.step_tool AS s_tool, t.step_status AS s_status, t.step_duration_ms AS s_duration, t.step_round AS s_round,
       t.step_span_id AS s_span_id, t.step_text AS s_text, t.step_args AS s_args, t.step_result AS s_result,
-      t.step_error AS s_error`,
+      t.step_error AS s_error
+      WHERE (t.trace_id, t.graded_at) IN (SELECT trace_id, max(graded_at) FROM {database}.verdicts GROUP BY trace_id)`,
     columns: [
       ...OF_THE_TRACE,
       ['step', 'UInt32', 's_number - 1', 'Its index in the trace, from 0'],
@@ -163,7 +165,7 @@ export const VIEW_NAMES = VIEWS.map((view) => view.name);
 /** Each column is cast to its stated type, so the description cannot drift from what a query gets. */
 export function selectOf({ source, columns }: View, database: string): string {
   const list = columns.map(([name, type, expression]) => `CAST(${expression} AS ${type}) AS ${name}`);
-  return `SELECT ${list.join(', ')} FROM ${source.replace('{database}', `\`${database}\``)}`;
+  return `SELECT ${list.join(', ')} FROM ${source.replaceAll('{database}', `\`${database}\``)}`;
 }
 
 export function describeViews(): ViewDescription[] {
