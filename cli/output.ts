@@ -86,6 +86,11 @@ export function progressBar(label: string): Progress {
   };
 }
 
+// The first use of a locale costs 15 ms, which a short run need not pay.
+export function withCommas(n: number): string {
+  return n < 1000 ? String(n) : n.toLocaleString('en');
+}
+
 export function count(n: number, noun: string): string {
-  return `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
+  return `${withCommas(n)} ${noun}${n === 1 ? '' : 's'}`;
 }

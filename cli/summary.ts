@@ -1,5 +1,5 @@
 import type { Verdict } from '../trace/index.js';
-import { count, paintStatus, plain, table } from './output.js';
+import { count, paintStatus, plain, table, withCommas } from './output.js';
 
 const STATUSES = ['fail', 'suspect', 'inconclusive', 'pass'] as const;
 
@@ -31,7 +31,7 @@ export class Summary {
       });
     const statuses = STATUSES.map((status) => {
       const traces = this.#statuses.get(status) ?? 0;
-      return paintStatus(traces > 0 ? status : 'none', `${traces.toLocaleString('en')} ${status}`);
+      return paintStatus(traces > 0 ? status : 'none', `${withCommas(traces)} ${status}`);
     });
     return [...tables, `${count(this.total, 'trace')}: ${statuses.join(', ')}`].join('\n\n');
   }

@@ -36,7 +36,8 @@ test('the rule files load', async () => {
 });
 
 test('the Prometheus alerts name figures that exist', async () => {
-  const metrics = await (await fetch(`${(await startServer()).url}/metrics`)).text();
+  const server = await startServer(['--alert-format', 'slack', '--alert-url', `${(await startServer()).url}/hook`]);
+  const metrics = await (await fetch(`${server.url}/metrics`)).text();
   const names = read('prometheus-alerts.yaml').match(/tracegrade_\w+/g);
   expect(names.length).toBeGreaterThan(4);
   for (const name of names) expect(metrics).toContain(`# TYPE ${name} `);

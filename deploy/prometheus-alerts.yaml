@@ -33,3 +33,8 @@ groups:
         expr: sum by (rule) (increase(tracegrade_rule_results_total{result="threw"}[15m])) > 0
         labels: { severity: warning }
         annotations: { summary: "The rule {{ $labels.rule }} throws on live traces." }
+      - alert: TracegradeAlertsNotDelivered
+        expr: tracegrade_alert_webhooks_failing > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations: { summary: "A webhook does not take tracegrade's alerts." }

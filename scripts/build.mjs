@@ -1,22 +1,35 @@
 // Builds the parts named on the command line, or all of them: node scripts/build.mjs [code] [sdk] [types] [web]
 import { execSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const FOLDERS = ['trace', 'rules', 'store', 'collector', 'harness', 'grader-service', 'cli'];
+// Every command loads these, and as hundreds of small files they would take a third of its time.
+const INLINED = ['zod', 'yaml', 'commander', 'fastify-type-provider-zod'];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const run = (command) => execSync(`npx --no -- ${command}`, { stdio: 'inherit' });
 
 const parts = {
   async code() {
-    const sources = FOLDERS.flatMap((folder) =>
-      readdirSync(folder, { recursive: true }).map((file) => join(folder, file)),
-    ).filter((file) => file.endsWith('.ts') && !/\.test\.ts$|[\\/](web|fixtures)[\\/]/.test(file));
-    await build({ entryPoints: ['index.ts', ...sources], outdir: 'dist', format: 'esm', target: 'node20' });
+    rmSync('dist/chunks', { recursive: true, force: true });
+    await build({
+      entryPoints: ['index.ts', 'cli/main.ts', 'grader-service/grading/worker.ts'],
+      outdir: 'dist',
+      chunkNames: 'chunks/[name]-[hash]',
+      bundle: true,
+      splitting: true,
+      format: 'esm',
+      platform: 'node',
+      target: 'node20',
+      external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+      // The inlined CommonJS packages require Node's own modules.
+      banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+    });
+    const licences = INLINED.map((name) => `# ${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+    writeFileSync('dist/licences.md', licences.join('\n'));
   },
-  sdk: () => existsSync('sdk/tsconfig.json') && run('tsc -p sdk'),
+  sdk: () => run('tsc -p sdk'),
   types: () => run('tsc --declaration --emitDeclarationOnly --noCheck'),
-  web: () => existsSync('grader-service/web/vite.config.ts') && run('vite build grader-service/web --logLevel warn'),
+  web: () => run('vite build grader-service/web --logLevel warn'),
 };
 
 const wanted = process.argv.slice(2);

@@ -40,6 +40,8 @@ export const SESSION_SETTINGS = {
   async_insert: 0,
   distributed_foreground_insert: 1,
   prefer_global_in_and_join: 1,
+  // A trace's verdicts all lie in the day that it first arrived, so a time range need not read the other days.
+  defer_partition_pruning_after_final: 0,
 } as const;
 
 /** The database failed or is out of reach. The message is safe to log: it quotes no data, SQL or password. */

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickhouse/client';
 import { type Driver, type Link, type ReaderLink, SESSION_SETTINGS, StoreError } from './connection.js';
 import { readWith } from './query/read.js';
+import { sql } from './sql.js';
 
 // A row is on most replicas before it is acknowledged, and none is read from a replica that lags past a checkpoint.
 const CLUSTER_SETTINGS = {
@@ -31,7 +32,11 @@ export async function openServer(address: string, cluster?: string): Promise<Dri
   const readerAccount = accountOf(process.env.TRACEGRADE_CLICKHOUSE_READER);
 
   const admin = createClient(options);
+  let known: string[];
   try {
+    // An older server refuses a setting that it does not have, and behaves as we would set it.
+    const query = sql`SELECT name FROM system.settings WHERE name IN ${Object.keys(SESSION_SETTINGS)}`.text;
+    known = (await (await admin.query({ query, format: 'TabSeparated' })).text()).split('\n');
     const exists = await admin.query({ query: `EXISTS DATABASE \`${database}\``, format: 'TabSeparated' });
     const onCluster = cluster ? ` ON CLUSTER '${cluster}'` : '';
     if ((await exists.text()).trim() !== '1') {
@@ -43,10 +48,11 @@ export async function openServer(address: string, cluster?: string): Promise<Dri
     await admin.close();
   }
 
+  const session = Object.fromEntries(Object.entries(SESSION_SETTINGS).filter(([name]) => known.includes(name)));
   const clients: ClickHouseClient[] = [];
   function connect(account: Account = {}, more: Record<string, string | number> = {}): ClickHouseClient {
     // Without the wait, an error in mid-answer follows a 200, and half a result could pass for a whole one.
-    const settings = { ...SESSION_SETTINGS, wait_end_of_query: 1, ...(cluster && CLUSTER_SETTINGS), ...more };
+    const settings = { ...session, wait_end_of_query: 1, ...(cluster && CLUSTER_SETTINGS), ...more };
     const texts = Object.entries(settings).map(([name, value]) => [name, String(value)]);
     const client = createClient({ ...options, ...account, database, clickhouse_settings: Object.fromEntries(texts) });
     clients.push(client);

@@ -1,4 +1,5 @@
 # Each grader takes a share of the conversations. Change `replicas` and the count in --shard together.
+# For alerts, add --public-url and put TRACEGRADE_ALERT_URL and TRACEGRADE_ALERT_SECRET in the secret.
 # The pod-index label needs Kubernetes 1.28 or later.
 apiVersion: apps/v1
 kind: StatefulSet

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Figures, readExtent, readOverview, readRevision } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { filterSchema } from './filter.js';

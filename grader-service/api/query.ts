@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeViews, EXAMPLE_QUERIES, QueryError, QueryRunner } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { HttpError } from './http-error.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Rate, wilsonInterval } from '../../rules/index.js';
 
 export const rateSchema = z.object({

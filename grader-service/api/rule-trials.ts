@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BacktestReport } from '../../rules/index.js';
 import { decisionsByRule, listPositions, readRuleHealth } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Api, ApiContext } from './context.js';
 
 export function ruleRoutes(api: Api, { rules }: ApiContext): void {

@@ -1,5 +1,5 @@
 // The shapes of trace/ and store/ as the API states them. `satisfies` keeps each in step with its type.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Review, Stats, TraceSummary } from '../../store/index.js';
 import type { Evidence, Json, JsonObject, Step, Trace, TraceEntry, Verdict } from '../../trace/index.js';
 import { traceIdSchema } from './filter.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Facets, readFacets, reviewsOf, searchTraces, summariesOf } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { filterSchema } from './filter.js';

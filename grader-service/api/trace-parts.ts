@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { locate, summariesOf, turnsAround } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { traceIdSchema } from './filter.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countTraces, listPositions, locate, readStats, summariesOf } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { encodeCursor, filterSchema, pageOf, pageSchema, traceIdSchema } from './filter.js';

@@ -1,5 +1,5 @@
 import { createReadStream, rmSync, statSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { eraseDerived, eraseEvidence, locate, tracesOfConversation, writeBackup } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { traceIdSchema } from './filter.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countPending, listPositions, locate, summariesOf, withFreeIds } from '../../store/index.js';
 import { type Evidence, LIMITS } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { compilePattern, ruleSchema } from '../../rules/index.js';
 import type { Json } from '../../trace/index.js';
 import { FAULTS } from '../tools/faults.js';

@@ -1,5 +1,5 @@
 import { sum } from 'simple-statistics';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Trace } from '../../trace/index.js';
 import type { Grader } from '../cases/schema.js';
 import { messageOf } from '../tools/reply.js';

@@ -1,7 +1,7 @@
 import { appendFileSync, createReadStream, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Run, TIERS, type Trial } from '../types.js';
 
 // A run file is JSON Lines: the run without its trials, then each trial as it ends.

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RiskSettings } from '../risk.js';
 import { didYouMean } from './problems.js';
 import { fileKeys, overrideSchema, type RuleDefinition, ruleSchema } from './schema.js';

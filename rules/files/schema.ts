@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { riskSchema } from '../risk.js';
 
 export const LAYERS = ['outcome', 'process', 'output'] as const;

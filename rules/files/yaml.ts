@@ -11,7 +11,7 @@ import {
   type Scalar,
   type YAMLError,
 } from 'yaml';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { isDeeperThan, type Json } from '../../trace/index.js';
 import type { Problem } from './problems.js';
 import { explainIssue } from './schema-issues.js';

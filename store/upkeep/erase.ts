@@ -22,7 +22,7 @@ export function eraseEvidence(store: Store, traceIds: string[]): Promise<void> {
 
 /** Everything else that is known of the traces. The index goes last, so that a run that is cut short can be repeated. */
 export async function eraseDerived(store: Store, traceIds: string[]): Promise<void> {
-  for (const table of ['verdicts', 'decisions', 'arrivals']) {
+  for (const table of ['verdicts', 'decisions', 'alerts', 'arrivals']) {
     await mutate(store, table, sql`DELETE WHERE trace_id IN ${traceIds}`);
   }
 }
