@@ -1,11 +1,13 @@
+import { execa } from 'execa';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
+import { ROOT } from '../../test/cli.js';
 import { LOOKUP, REFUND, rulesFile, send } from '../../test/refund.js';
 import { startServer } from '../../test/server.js';
 import { turnSpans } from '../../test/spans.js';
 import { browserTest, downloadedBy, write } from './fixtures/browser.js';
 
-// Ids that the review sample leaves alone.
+// Fixed ids, so that the review sample is the same in every run.
 const turn = (number: number, input: string, calls: (typeof REFUND)[]) =>
   turnSpans({ traceId: String(number).padStart(32, 'b'), input, calls });
 
@@ -145,4 +147,15 @@ browserTest('with tokens, the page asks for one, and a read token cannot decide'
 
   await server.stop();
   await page.getByRole('button', { name: 'Offline' }).waitFor();
+});
+
+browserTest("the empty overview's example sends a first trace", async (open) => {
+  const server = await startServer();
+  const page = await open(server.url);
+  const exports = await page.locator('pre', { hasText: 'export OTEL' }).innerText();
+  const env = Object.fromEntries(exports.split('\n').map((line) => line.replace('export ', '').split('=')));
+  const input = await page.locator('pre', { hasText: '@tracegrade/sdk' }).innerText();
+  await execa(process.execPath, ['--input-type=module'], { cwd: ROOT, env, input });
+  await page.getByRole('link', { name: 'Traces 1 100% passed' }).waitFor();
+  await page.getByRole('link', { name: 'find_order' }).waitFor();
 });
