@@ -29,7 +29,6 @@ export function pageRoutes(api: Api): void {
       prefix: '/assets/',
       maxAge: '1y',
       immutable: true,
-      suppressWarning: true,
     });
     for (const path of PATHS) {
       scope.get(path, async (request, reply) => {
