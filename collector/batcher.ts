@@ -19,24 +19,30 @@ interface Part {
   reject(error: unknown): void;
 }
 
+const OWN_WRITE_BYTES = 2 ** 17;
+
 /** Group commit: writes at once when the sink is idle, and gathers what arrives meanwhile into the next write. */
 export function createBatcher(sink: Sink, options: Partial<typeof BATCH_LIMITS> = {}): Batcher {
   const { batchBytes, queueBytes } = { ...BATCH_LIMITS, ...options };
   const waiting: Part[] = [];
   let [queued, queuedBytes] = [0, 0];
-  let running: Promise<void> | undefined;
+  const writers = new Set<Promise<void>>();
 
   function enqueue(evidence: Evidence[], bytes: number): Promise<void> {
     queued += evidence.length;
     queuedBytes += bytes;
-    running ??= run();
+    // A second writer lets one batch be prepared while another is stored. Small requests are better off gathered.
+    if (writers.size === 0 || (writers.size === 1 && bytes >= OWN_WRITE_BYTES)) {
+      const writer: Promise<void> = run(() => writers.delete(writer));
+      writers.add(writer);
+    }
     return new Promise<void>((resolve, reject) => waiting.push({ evidence, bytes, resolve, reject })).finally(() => {
       queued -= evidence.length;
       queuedBytes -= bytes;
     });
   }
 
-  async function run(): Promise<void> {
+  async function run(onIdle: () => void): Promise<void> {
     // Waiting for the event loop lets every request that has already arrived join the batch.
     await setImmediate();
     while (waiting.length > 0) {
@@ -50,7 +56,7 @@ export function createBatcher(sink: Sink, options: Partial<typeof BATCH_LIMITS> 
       if (failure) await isolate(failure);
       await setImmediate();
     }
-    running = undefined;
+    onIdle();
   }
 
   async function attempt(parts: Part[]): Promise<{ parts: Part[]; error: unknown } | undefined> {
@@ -89,7 +95,7 @@ export function createBatcher(sink: Sink, options: Partial<typeof BATCH_LIMITS> 
       await Promise.all(writes);
     },
     async drain() {
-      await running;
+      await Promise.all(writers);
     },
     get queued() {
       return queued;

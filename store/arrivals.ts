@@ -1,6 +1,4 @@
-import { traceKey } from './locate.js';
 import type { Store } from './open.js';
-import { encodeRow } from './row.js';
 import { type Sql, sql } from './sql.js';
 
 /** An acknowledged arrival is readable within this long of its stamp. Checkpoints stay that far behind the clock. */
@@ -10,27 +8,6 @@ export const VISIBLE_WITHIN_US = 20_000_000;
 export interface Arrival {
   received: number;
   rows: number;
-}
-
-/** One trace's share of an arrival. */
-export interface ArrivalRow {
-  trace_id: string;
-  received: number;
-  conversation: string;
-  start_ms: number;
-  has_root: boolean;
-  bytes: number;
-}
-
-const COLUMNS = ['key', 'trace_id', 'received', 'conversation', 'start_ms', 'has_root', 'bytes'];
-
-export function writeArrivals(store: Store, rows: ArrivalRow[]): Promise<void> {
-  const lines = rows.flatMap(({ trace_id, received, conversation, start_ms, has_root, bytes }) =>
-    (conversation ? [traceKey(trace_id), conversation] : [traceKey(trace_id)]).map((key) =>
-      encodeRow([key, trace_id, received, conversation, start_ms, has_root, bytes]),
-    ),
-  );
-  return store.ingest.insert('arrivals', COLUMNS, Buffer.from(lines.join('\n')));
 }
 
 /** Oldest first. */

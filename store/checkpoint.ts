@@ -13,13 +13,14 @@ export function writeCheckpoint(store: Store, shard: Shard, stamp: number): Prom
 }
 
 /**
- * Every arrival up to this stamp is graded. Any complete set of shards proves that for the least of its checkpoints,
+ * Every arrival up to this stamp is indexed and graded. Any complete set of shards proves that for the least of its checkpoints,
  * so the number of graders can change between runs.
  */
+export const CHECKPOINT = sql`
+  SELECT max(least_of_set) AS stamp FROM (
+    SELECT toUInt32(splitByChar('/', name)[2]) AS shards, min(toInt64(value)) AS least_of_set
+    FROM state FINAL WHERE startsWith(name, 'checkpoint/') GROUP BY shards HAVING count() = shards)`;
+
 export async function readCheckpoint(store: Store): Promise<number> {
-  const { stamp } = await store.api.row<{ stamp: number }>(sql`
-    SELECT max(least_of_set) AS stamp FROM (
-      SELECT toUInt32(splitByChar('/', name)[2]) AS shards, min(toInt64(value)) AS least_of_set
-      FROM state FINAL WHERE startsWith(name, 'checkpoint/') GROUP BY shards HAVING count() = shards)`);
-  return stamp;
+  return (await store.api.row<{ stamp: number }>(CHECKPOINT)).stamp;
 }

@@ -1,12 +1,12 @@
 import type { ClickHouseClient } from '@clickhouse/client';
 import pLimit from 'p-limit';
-import { encodeRow } from './row.js';
+import { encodeRow, joinLines } from './row.js';
 import type { Sql } from './sql.js';
 
 /** One way into ClickHouse, which runs one statement at a time. */
 export interface Link {
   client: ClickHouseClient;
-  /** `lines` is JSONCompactEachRow, with no blank line: embedded ClickHouse would run what follows one as SQL. */
+  /** `lines` is JSONCompactEachRow. */
   insert(table: string, columns: readonly string[], lines: Uint8Array): Promise<void>;
 }
 
@@ -18,13 +18,15 @@ export interface ReaderLink {
   interrupt(): Promise<void>;
 }
 
+export type Settings = Record<string, string | number>;
+
 /** Embedded ClickHouse, or a server. */
 export interface Driver {
   kind: 'embedded' | 'server';
   database: string;
   /** Where the embedded engine may read and write archives. */
   backupFolder?: string;
-  link(): Promise<Link>;
+  link(settings?: Settings): Promise<Link>;
   reader(settings: Record<string, string | number>): Promise<ReaderLink>;
   close(): Promise<void>;
 }
@@ -34,6 +36,8 @@ export const SESSION_SETTINGS = {
   // Every integer that the store reads is below 2^53.
   output_format_json_quote_64bit_integers: 0,
   input_format_json_read_objects_as_strings: 1,
+  // A batch is too small to be worth splitting among threads.
+  input_format_parallel_parsing: 0,
   // A statement lists the ids of all the traces in a batch.
   max_query_size: 16 * 2 ** 20,
   // An acknowledged insert is on its shard and readable, not waiting in a queue.
@@ -57,10 +61,12 @@ export class StoreError extends Error {
 /** A few links behind a queue. Each kind of work has its own, so that none waits behind another. */
 export class Connection {
   readonly #driver: Driver;
+  readonly #settings?: Settings;
   readonly #limit: ReturnType<typeof pLimit>;
   readonly #idle: Link[] = [];
 
-  constructor(driver: Driver, width: number) {
+  constructor(driver: Driver, width: number, settings?: Settings) {
+    this.#settings = settings;
     this.#driver = driver;
     this.#limit = pLimit(width);
   }
@@ -89,7 +95,7 @@ export class Connection {
   /** Inserts a few rows, keyed by column. */
   async insertRows(table: string, rows: readonly object[]): Promise<void> {
     const lines = rows.map((row) => encodeRow(Object.values(row)));
-    await this.insert(table, Object.keys(rows[0] ?? {}), Buffer.from(lines.join('\n')));
+    await this.insert(table, Object.keys(rows[0] ?? {}), joinLines(lines));
   }
 
   async insert(table: string, columns: readonly string[], lines: Uint8Array): Promise<void> {
@@ -100,7 +106,7 @@ export class Connection {
     return this.#limit(async () => {
       let link = this.#idle.pop();
       try {
-        link ??= await this.#driver.link();
+        link ??= await this.#driver.link(this.#settings);
         return await work(link);
       } catch (error) {
         throw new StoreError(error);

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { type ClickHouseClient, createClient } from '@clickhouse/client';
 import { Session } from 'chdb';
@@ -15,12 +16,13 @@ const DATABASE = 'tracegrade';
 // The engine's defaults suit a machine of its own: caches of gigabytes, and 16 merges at once.
 const configWith = (users: string): string => `<clickhouse>
   <users_config>${escapeMarkup(users)}</users_config>
-  <backups><allowed_path>backups</allowed_path></backups>
+  <backups><allowed_path>scratch</allowed_path></backups>
   <mark_cache_size>33554432</mark_cache_size>
   <index_mark_cache_size>8388608</index_mark_cache_size>
   <background_pool_size>2</background_pool_size>
   <background_merges_mutations_concurrency_ratio>2</background_merges_mutations_concurrency_ratio>
   <merge_tree>
+    <auto_statistics_types></auto_statistics_types>
     <number_of_free_entries_in_pool_to_lower_max_size_of_merge>1</number_of_free_entries_in_pool_to_lower_max_size_of_merge>
     <number_of_free_entries_in_pool_to_execute_mutation>1</number_of_free_entries_in_pool_to_execute_mutation>
     <number_of_free_entries_in_pool_to_execute_optimize_entire_partition>1</number_of_free_entries_in_pool_to_execute_optimize_entire_partition>
@@ -51,25 +53,37 @@ export function openEmbedded(folder: string): Driver {
   // Opening the engine already changes its files, so the version is also kept where it can be read first.
   if (existsSync(marker)) refuseNewerSchema(Number(readFileSync(marker, 'utf8')));
   const path = resolve(folder, 'clickhouse');
+  // The engine would read these as a pattern in the name of a file to insert.
+  if (/[*?{]/.test(path)) throw new Error(`The data folder's path must hold no *, ? or {. Name another with --data.`);
   const first = openEngine(path);
   writeFileSync(marker, `${SCHEMA_VERSION}\n`);
   releaseAbortSignal();
   first.query(`CREATE DATABASE IF NOT EXISTS ${DATABASE} ENGINE = Atomic`);
+  // A crash leaves its inserts and backups here.
+  const scratch = join(path, 'scratch');
+  rmSync(scratch, { recursive: true, force: true });
+  mkdirSync(scratch);
   const clients: ClickHouseClient[] = [];
 
   async function link(role: 'owner' | 'reader', settings: Record<string, string | number> = {}): Promise<Link> {
     const connection = withoutLeftovers(createChdbConnection({ path }));
     // The adapter's types come from another copy of the client's base package.
     const client = createClient({ connection: connection as never });
-    clients.push(client);
+    const file = join(scratch, `insert-${clients.push(client)}`);
     const list = Object.entries({ ...SESSION_SETTINGS, ...settings }).map(([name, to]) => sql`${raw(name)} = ${to}`);
     // The adapter ignores the client's `database` option.
     await connection.chdb.queryAsync(`USE ${DATABASE}; SET ROLE ${role}; SET ${joinSql(list, ', ').text}`);
     return {
       client,
-      async insert(table, columns, values) {
-        // The client's own insert decodes the bytes to a string and back, on this thread.
-        await connection.chdb.rawInsert({ table, columns: [...columns], values, format: 'JSONCompactEachRow' });
+      // Through a file, which the engine reads twice as fast as data in a statement, and never runs as SQL.
+      async insert(table, columns, lines) {
+        try {
+          await writeFile(file, lines);
+          const statement = sql`INSERT INTO ${raw(`${table} (${columns})`)} FROM INFILE ${file} FORMAT JSONCompactEachRow`;
+          await client.command({ query: statement.text });
+        } finally {
+          rmSync(file, { force: true });
+        }
       },
     };
   }
@@ -77,8 +91,8 @@ export function openEmbedded(folder: string): Driver {
   return {
     kind: 'embedded',
     database: DATABASE,
-    backupFolder: join(path, 'backups'),
-    link: () => link('owner'),
+    backupFolder: scratch,
+    link: (settings) => link('owner', settings),
     async reader(settings) {
       const [reader, owner] = await Promise.all([
         link('reader', { log_comment: READER_TAG, ...settings }),

@@ -6,7 +6,7 @@ export { type Connection, StoreError } from './connection.js';
 export type { TraceFilter } from './filter.js';
 export { withFreeIds } from './import.js';
 export { countTraces, listPositions, type Position, summariesOf, type TraceSummary } from './list.js';
-export { type Location, locate, turnsAround } from './locate.js';
+export { indexArrivals, type Location, locate, locateIndexed, turnsAround } from './locate.js';
 export { openStore, type Store, type StoreLocation } from './open.js';
 export { type Figures, type Overview, readExtent, readOverview, readRevision } from './overview.js';
 export { describeViews, EXAMPLE_QUERIES, QueryError, type QueryResult, QueryRunner } from './query/index.js';
@@ -23,6 +23,7 @@ export {
   verdictToDecide,
   withdrawDecisions,
 } from './reviews.js';
+export { joinLines } from './row.js';
 export { addRuleHealth, type RuleCounts, readRuleHealth } from './rule-health.js';
 export { type Facets, readFacets, searchTraces } from './search.js';
 export { maskKey, readState, writeState } from './state.js';

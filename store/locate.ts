@@ -1,5 +1,7 @@
+import { CHECKPOINT } from './checkpoint.js';
 import type { Connection } from './connection.js';
-import { sql } from './sql.js';
+import type { Store } from './open.js';
+import { type Sql, sql } from './sql.js';
 
 /** Where a trace's evidence is. */
 export interface Location {
@@ -8,25 +10,52 @@ export interface Location {
   stamps: number[];
   hasRoot: boolean;
   bytes: number;
-  /** Empty when it is in none. */
+  /** Its service and conversation id as one key; empty when it is in none. */
   conversation: string;
 }
 
-export function traceKey(traceId: string): string {
-  return `t${traceId}`;
+/** Each trace's share of each arrival. The earliest span that names a conversation places the trace in it. */
+export function sharesOf(where: Sql): Sql {
+  return sql`
+    SELECT trace_id, received,
+      argMinIf(concat('c', toJSONString([service, conversation_id])), start_us, conversation_id != '') AS conversation,
+      intDiv(minIf(start_us, conversation_id != ''), 1000) AS start_ms, max(is_root) AS has_root, sum(size) AS bytes
+    FROM evidence WHERE ${where} GROUP BY trace_id, received`;
 }
 
-export function conversationKey(service: string | undefined, conversationId: string): string {
-  return `c${JSON.stringify([service ?? '', conversationId])}`;
+/** Files these arrivals under their traces and conversations. Doing it twice is harmless. */
+export function indexArrivals(store: Store, stamps: number[]): Promise<void> {
+  return store.grading.run(sql`
+    INSERT INTO arrivals (key, trace_id, received, conversation, start_ms, has_root, bytes)
+    SELECT arrayJoin(arrayFilter(key -> key != '', [concat('t', trace_id), conversation])), *
+    FROM (${sharesOf(sql`received IN ${stamps}`)})`);
+}
+
+function indexedShares(traceIds: readonly string[]): Sql {
+  return sql`
+    SELECT trace_id, received, conversation, start_ms, has_root, bytes FROM arrivals
+    WHERE key IN ${traceIds.map((id) => `t${id}`)}`;
+}
+
+function locationsIn(shares: Sql): Sql {
+  return sql`
+    SELECT trace_id AS traceId, groupUniqArray(received) AS stamps, max(has_root) AS hasRoot,
+      arraySum(maxMap([received], [share.bytes]).2) AS bytes,
+      argMinIf(share.conversation, start_ms, share.conversation != '') AS conversation
+    FROM (${shares}) AS share GROUP BY trace_id`;
 }
 
 /** Ids that are not stored are left out. */
 export async function locate(connection: Connection, traceIds: readonly string[]): Promise<Location[]> {
   if (traceIds.length === 0) return [];
-  return connection.rows(sql`
-    SELECT trace_id AS traceId, groupUniqArray(received) AS stamps, max(has_root) AS hasRoot, sum(a.bytes) AS bytes,
-      argMinIf(a.conversation, start_ms, a.conversation != '') AS conversation
-    FROM arrivals AS a WHERE key IN ${traceIds.map(traceKey)} GROUP BY trace_id`);
+  // The index is complete only up to the checkpoint.
+  const recent = sharesOf(sql`received > (${CHECKPOINT}) AND trace_id IN ${traceIds}`);
+  return connection.rows(locationsIn(sql`${indexedShares(traceIds)} UNION ALL ${recent}`));
+}
+
+/** For the grader, which has indexed every arrival that it works on. */
+export async function locateIndexed(connection: Connection, traceIds: readonly string[]): Promise<Location[]> {
+  return traceIds.length === 0 ? [] : connection.rows(locationsIn(indexedShares(traceIds)));
 }
 
 /**

@@ -20,6 +20,8 @@ export interface Store {
   close(): Promise<void>;
 }
 
+// Starting threads costs the live path's statements more than the threads save.
+const SMALL_STATEMENTS = { max_threads: 1, output_format_parallel_formatting: 0 };
 const CLOCK_SYNC_MS = 60_000;
 
 /** Opens the database and brings its schema up to date. */
@@ -32,7 +34,7 @@ export async function openStore(location: StoreLocation): Promise<Store> {
       : (await import('./embedded.js')).openEmbedded(location.data);
   const cluster = name === undefined ? undefined : { name, database: driver.database };
   const clock = new Clock();
-  const ingest = new Connection(driver, 2);
+  const ingest = new Connection(driver, 2, SMALL_STATEMENTS);
   const syncClock = async (): Promise<void> => {
     const { time } = await ingest.row<{ time: number }>(sql`
       SELECT greatest(toUnixTimestamp64Micro(now64(6)), (SELECT max(revision) FROM state)) AS time`);
@@ -52,7 +54,7 @@ export async function openStore(location: StoreLocation): Promise<Store> {
     cluster,
     clock,
     ingest,
-    grading: new Connection(driver, 2),
+    grading: new Connection(driver, 2, SMALL_STATEMENTS),
     api: new Connection(driver, 3),
     upkeep: new Connection(driver, 1),
     ping: () => ingest.run(sql`SELECT 1`),

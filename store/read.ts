@@ -3,25 +3,27 @@ import type { Connection } from './connection.js';
 import type { Location } from './locate.js';
 import { sql } from './sql.js';
 
-/** One trace's rows, with the bodies still text so that each trace can be parsed, or fail, by itself. */
+/** One trace's rows, with the bodies still bytes so that each trace can be parsed, or fail, by itself. */
 export interface StoredTrace {
   traceId: string;
   stamps: number[];
   /** Distinct spans. */
   spans: number;
   imported: boolean;
-  bodies: string[];
+  bodies: Buffer[];
   /** The copy that stands in for records whose bodies were emptied, and how many spans were. */
-  shrunk?: { body: string; emptiedSpans: number };
+  shrunk?: { body: Buffer; emptiedSpans: number };
 }
+
+const TAB = 9;
 
 interface Rows {
   stamps: Set<number>;
   /** For each span, whether any of its rows has a body. */
   spans: Map<string, boolean>;
   imported: boolean;
-  bodies: string[];
-  shrunk?: string;
+  bodies: Buffer[];
+  shrunk?: Buffer;
 }
 
 /** The rows of these traces, as bytes that a worker takes apart with `splitEvidence`. `leaveOut` rows have no body. */
@@ -43,9 +45,11 @@ export async function readEvidenceRows(
 export function splitEvidence(rows: Uint8Array): StoredTrace[] {
   const bytes = Buffer.from(rows.buffer, rows.byteOffset, rows.byteLength);
   const traces = new Map<string, Rows>();
-  // Line by line, so that one wide character does not make every body a two-byte string.
   for (let start = 0, end = bytes.indexOf(10); end >= 0; start = end + 1, end = bytes.indexOf(10, start)) {
-    const [id = '', received, imported, type, spanId, body] = bytes.toString('utf8', start, end).split('\t');
+    let bodyAt = start;
+    for (let tabs = 0; tabs < 5; bodyAt++) if (bytes[bodyAt] === TAB) tabs++;
+    const [id = '', received, imported, type, spanId] = bytes.toString('utf8', start, bodyAt).split('\t');
+    const body = bodyAt < end ? bytes.subarray(bodyAt, end) : undefined;
     let trace = traces.get(id);
     if (!trace) {
       trace = { stamps: new Set(), spans: new Map(), imported: true, bodies: [] };
@@ -53,7 +57,7 @@ export function splitEvidence(rows: Uint8Array): StoredTrace[] {
     }
     trace.stamps.add(Number(received));
     trace.imported &&= imported === '1';
-    if (spanId) trace.spans.set(spanId, body !== '' || trace.spans.get(spanId) === true);
+    if (spanId) trace.spans.set(spanId, body !== undefined || trace.spans.get(spanId) === true);
     if (type === 'shrunk') trace.shrunk = body;
     else if (body) trace.bodies.push(body);
   }
@@ -81,8 +85,8 @@ export function parseEvidence({ traceId, bodies, shrunk }: StoredTrace): Evidenc
   return [copy, ...outcomes];
 }
 
-function parseBody(body: string, traceId: string): Evidence {
-  const evidence: Evidence = JSON.parse(body);
+function parseBody(body: Buffer, traceId: string): Evidence {
+  const evidence: Evidence = JSON.parse(body.toString());
   evidence.traceId = traceId;
   if (evidence.type === 'trace') {
     const { trace } = evidence.entry;

@@ -9,3 +9,11 @@ export function encodeRow(values: readonly unknown[]): string {
 export function uint32(count: number | undefined): number | null {
   return count !== undefined && count >= 0 && count < 2 ** 32 ? Math.floor(count) : null;
 }
+
+/** The bytes of an insert. Joining the lines first would copy them once more, and as two-byte text if any is. */
+export function joinLines(lines: readonly string[]): Uint8Array {
+  const bytes = Buffer.allocUnsafeSlow(lines.reduce((size, line) => size + Buffer.byteLength(line) + 1, 0));
+  let size = 0;
+  for (const line of lines) size = bytes.writeUInt8(10, size + bytes.write(line, size));
+  return bytes;
+}

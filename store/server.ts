@@ -59,19 +59,10 @@ export async function openServer(address: string, cluster?: string): Promise<Dri
     return client;
   }
 
-  const client = connect();
-  const link: Link = {
-    client,
-    async insert(table, columns, lines) {
-      const query = `INSERT INTO ${table} (${columns.join(', ')}) FORMAT JSONCompactEachRow`;
-      const { stream } = await client.exec({ query, values: Readable.from([lines], { objectMode: false }) });
-      await stream.toArray();
-    },
-  };
   return {
     kind: 'server',
     database,
-    link: async () => link,
+    link: async (settings) => linkOn(connect({}, settings)),
     reader: async (settings) =>
       readerOn(connect(readerAccount, { cancel_http_readonly_queries_on_client_close: 1, ...settings })),
     async close() {
@@ -90,6 +81,17 @@ function accountOf(text = ''): Account {
   const [, username, password] = /^([^:/]+):(?!\/\/)(.*)$/s.exec(text) ?? [];
   if (!username) throw new Error('TRACEGRADE_CLICKHOUSE_READER must be USER:PASSWORD.');
   return { username, password };
+}
+
+function linkOn(client: ClickHouseClient): Link {
+  return {
+    client,
+    async insert(table, columns, lines) {
+      const query = `INSERT INTO ${table} (${columns.join(', ')}) FORMAT JSONCompactEachRow`;
+      const { stream } = await client.exec({ query, values: Readable.from([lines], { objectMode: false }) });
+      await stream.toArray();
+    },
+  };
 }
 
 // The server stops a read-only query whose client hangs up, which takes no right to KILL.

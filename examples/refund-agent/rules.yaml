@@ -45,7 +45,7 @@ rules:
     severity: hard
     category: understanding
     each: tool = 'refund_apply'
-    assert: $said('user', '\\b' & args.order_id & '\\b')
+    assert: $none($unspoken(args.order_id, 'user'))
     message: Refunded {{ args.order_id }}, which the customer never named.
     tests:
       pass:

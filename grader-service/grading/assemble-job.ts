@@ -1,4 +1,4 @@
-import { parseEvidence, type StoredTrace, splitEvidence } from '../../store/index.js';
+import { type Location, parseEvidence, type StoredTrace, splitEvidence } from '../../store/index.js';
 import { assembleTrace, linkTurns, type Trace, type TraceEntry } from '../../trace/index.js';
 import { type Moment, phaseOf } from './phase.js';
 import type { Job } from './plan.js';
@@ -8,7 +8,7 @@ import { markWorkingOn, type Progress } from './progress.js';
 export interface LoadedJob {
   targets: Job['targets'];
   /** Every trace in `rows`; `progress` counts in this order. */
-  traceIds: string[];
+  traces: Pick<Location, 'traceId' | 'conversation'>[];
   rows: Uint8Array;
   /** Traces not to touch, and why. */
   unreadable: Map<string, string>;
@@ -19,38 +19,51 @@ export interface LoadedJob {
 export interface Assembled {
   stored: StoredTrace;
   entry: TraceEntry;
-  /** Its place in `traceIds`. */
+  /** Its place in `traces`. */
   index: number;
   /** Why `entry` is empty. */
   fault?: string;
 }
 
-/** The job's targets as rules see them, each with its earlier turns. */
-export function assembleJob({ targets, traceIds, rows, unreadable, moment, progress }: LoadedJob): Assembled[] {
-  const places = new Map(traceIds.map((id, index) => [id, index]));
-  const all = splitEvidence(rows).map((stored): Assembled => {
+/**
+ * The job's targets as rules see them, each with its earlier turns. They are made a conversation at a time, so that
+ * each is garbage before the collector has had to move it.
+ */
+export function* assembleJob(job: LoadedJob): Iterable<Assembled> {
+  const places = new Map(job.traces.map(({ traceId }, index) => [traceId, index]));
+  const conversations = new Map<string | number, [stored: StoredTrace, index: number][]>();
+  // An earlier turn may have been deleted, or be at fault.
+  const readable = new Set<string>();
+  for (const stored of splitEvidence(job.rows)) {
     const index = places.get(stored.traceId) ?? -1;
-    let fault = unreadable.get(stored.traceId);
-    markWorkingOn(progress, index);
-    try {
-      if (!fault) return { stored, index, entry: assembleStored(stored, moment) };
-    } catch (error) {
-      fault = `reading this trace failed with ${(error as Error).name}`;
+    const key = job.traces[index]?.conversation || index;
+    if (!conversations.get(key)?.push([stored, index])) conversations.set(key, [[stored, index]]);
+    readable.add(stored.traceId);
+  }
+  for (const members of conversations.values()) {
+    const turns = members.map(([stored, index]) => assembleOne(job, stored, index));
+    for (const { stored, fault } of turns) if (fault) readable.delete(stored.traceId);
+    const linked = linkTurns(turns.map(({ entry }) => entry.trace));
+    for (const [position, turn] of turns.entries()) {
+      const earlier = job.targets.get(turn.stored.traceId);
+      if (!earlier) continue;
+      const trace = linked[position] as Trace;
+      turn.entry.trace = earlier.every((id) => readable.has(id)) ? trace : { ...trace, historyIncomplete: true };
+      yield turn;
     }
-    return { stored, index, fault, entry: { gradable: true, trace: emptyTrace(stored.traceId, fault) } };
-  });
-  markWorkingOn(progress, -1);
+  }
+  markWorkingOn(job.progress, -1);
+}
 
-  // An earlier turn may also have been deleted, or never have landed.
-  const readable = new Set(all.filter(({ fault }) => !fault).map(({ stored }) => stored.traceId));
-  const linked = linkTurns(all.map(({ entry }) => entry.trace));
-  return all.flatMap((assembled, position) => {
-    const earlier = targets.get(assembled.stored.traceId);
-    if (!earlier) return [];
-    const trace = linked[position] as Trace;
-    assembled.entry.trace = earlier.every((id) => readable.has(id)) ? trace : { ...trace, historyIncomplete: true };
-    return assembled;
-  });
+function assembleOne({ unreadable, moment, progress }: LoadedJob, stored: StoredTrace, index: number): Assembled {
+  let fault = unreadable.get(stored.traceId);
+  markWorkingOn(progress, index);
+  try {
+    if (!fault) return { stored, index, entry: assembleStored(stored, moment) };
+  } catch (error) {
+    fault = `reading this trace failed with ${(error as Error).name}`;
+  }
+  return { stored, index, fault, entry: { gradable: true, trace: emptyTrace(stored.traceId, fault) } };
 }
 
 export function assembleStored(stored: StoredTrace, moment: Moment): TraceEntry {

@@ -1,13 +1,16 @@
 import {
   type Arrival,
   arrivalsAfter,
+  indexArrivals,
   type Shard,
   type Store,
   VISIBLE_WITHIN_US,
   writeCheckpoint,
 } from '../../store/index.js';
 
-const ROWS_A_ROUND = 8000;
+const ROWS_A_ROUND = 12_000;
+// Indexing runs ahead of grading, so that a trace which is spread over a backlog is known to be, and graded once.
+const ROWS_TO_INDEX = 100_000;
 const SAVE_EVERY_US = 2_000_000;
 
 /**
@@ -20,6 +23,7 @@ export class Frontier {
   readonly #seen = new Map<number, number>();
   /** Listed and not yet handed out, oldest first. */
   #backlog = new Map<number, Arrival>();
+  #indexed = new Set<Arrival>();
   #checkpoint: number;
   #listedAt = 0;
   #savedAt = 0;
@@ -49,7 +53,7 @@ export class Frontier {
     return this.#backlog.has(stamp);
   }
 
-  /** The next arrivals to work on. They are offered again until `take` is called. */
+  /** The next arrivals to work on, indexed. They are offered again until `take` is called. */
   async peek(): Promise<Arrival[]> {
     if (!this.hasBacklog) {
       const listedAt = this.#store.clock.now();
@@ -59,14 +63,27 @@ export class Frontier {
       this.#backlog = new Map(fresh.map((arrival) => [arrival.received, arrival]));
       this.#listedAt = listedAt;
     }
-    const next: Arrival[] = [];
-    let rows = 0;
-    for (const arrival of this.#backlog.values()) {
-      if (rows >= ROWS_A_ROUND) break;
-      next.push(arrival);
-      rows += arrival.rows;
+    const next = this.#oldest(ROWS_A_ROUND);
+    if (next.some((arrival) => !this.#indexed.has(arrival))) {
+      const ahead = this.#oldest(ROWS_TO_INDEX);
+      await indexArrivals(
+        this.#store,
+        ahead.map((arrival) => arrival.received),
+      );
+      this.#indexed = new Set(ahead);
     }
     return next;
+  }
+
+  #oldest(most: number): Arrival[] {
+    const arrivals: Arrival[] = [];
+    let rows = 0;
+    for (const arrival of this.#backlog.values()) {
+      if (rows >= most) break;
+      arrivals.push(arrival);
+      rows += arrival.rows;
+    }
+    return arrivals;
   }
 
   take(arrivals: Arrival[]): void {

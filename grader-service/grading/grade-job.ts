@@ -1,5 +1,5 @@
 import { grade, type RuleHealth, type RuleSet } from '../../rules/index.js';
-import { type Cause, encodeReading } from '../../store/index.js';
+import { type Cause, encodeReading, joinLines } from '../../store/index.js';
 import type { Verdict } from '../../trace/index.js';
 import { type Assembled, assembleJob, type LoadedJob } from './assemble-job.js';
 import { recheckTime } from './phase.js';
@@ -45,8 +45,7 @@ export async function gradeJob(job: LoadedJob, rules: RuleSet, given: Cause): Pr
       fault: assembled.fault,
     });
   }
-  markWorkingOn(job.progress, -1);
-  return { lines: Buffer.from(lines.join('\n')), graded, health };
+  return { lines: joinLines(lines), graded, health };
 }
 
 async function verdictOf(assembled: Assembled, rules: RuleSet, health: RuleHealth): Promise<Verdict> {

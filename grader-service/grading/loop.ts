@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import {
   awaitedRechecks,
   type Location,
-  locate,
+  locateIndexed,
   readCheckpoint,
   type Shard,
   type Store,
@@ -21,8 +21,8 @@ export interface LoopOptions {
   log: Logger;
 }
 
-// A round costs several queries whatever its size, so steady traffic is gathered for this long.
-const ROUND_MS = 150;
+// A round costs several queries whatever its size, so traffic is gathered between rounds: the longer, the more there is.
+const gatheringMs = (rows: number): number => Math.min(100 + rows / 10, 400);
 // Embedded, every arrival wakes the loop. On a server, other collectors' arrivals are found only by looking.
 const POLL_MS = { embedded: 5000, server: 200 };
 const RETRY_MS = 1000;
@@ -78,10 +78,11 @@ export class GradingLoop {
     const { store, grader, log } = this.#options;
     while (Date.now() < this.#stopAt) {
       const stopping = Number.isFinite(this.#stopAt);
-      const nextRound = Date.now() + ROUND_MS;
+      const began = performance.now();
+      let taken = 0;
       this.#alarm = new AbortController();
       try {
-        const taken = await this.#round();
+        taken = await this.#round();
         await this.#frontier.advance(this.#oldestUnfinished());
         while (this.#running.size >= grader.threads) await Promise.race(this.#running.keys());
         if (stopping && taken === 0) break;
@@ -95,12 +96,13 @@ export class GradingLoop {
       const untilDue = (this.#waiting.earliest().at - store.clock.now()) / 1000;
       const nap = Math.max(0, Math.min(POLL_MS[store.driver.kind], untilDue));
       await sleep(nap, undefined, { signal: this.#alarm.signal }).catch(() => {});
-      if (nextRound > Date.now()) await sleep(Math.min(ROUND_MS, nextRound - Date.now()));
+      const left = began + gatheringMs(taken) - performance.now();
+      if (left > 0) await sleep(left);
     }
     await Promise.all(this.#running.keys());
   }
 
-  /** Takes the next arrivals, and starts grading the traces that are ready. Gives the number of arrivals taken. */
+  /** Takes the next arrivals, and starts grading the traces that are ready. Gives the number of rows taken. */
   async #round(): Promise<number> {
     const { store } = this.#options;
     const arrivals = await this.#frontier.peek();
@@ -112,7 +114,7 @@ export class GradingLoop {
     const now = store.clock.now();
     const due = new Set(this.#waiting.due(now, DUE_A_ROUND));
     const ids = [...new Set([...arrived, ...due])];
-    const located = new Map((await locate(store.grading, ids)).map((trace) => [trace.traceId, trace]));
+    const located = new Map((await locateIndexed(store.grading, ids)).map((trace) => [trace.traceId, trace]));
 
     // Nothing below can fail, so an arrival that is taken is never dropped.
     this.#frontier.take(arrivals);
@@ -134,7 +136,7 @@ export class GradingLoop {
       const grading = this.#grade(ready, now, unreadSince).then(() => void this.#running.delete(grading));
       this.#running.set(grading, unreadSince);
     }
-    return arrivals.length;
+    return arrivals.reduce((sum, { rows }) => sum + rows, 0);
   }
 
   async #grade(traces: Location[], now: number, unreadSince: number): Promise<void> {
@@ -169,7 +171,7 @@ function patience(trace: Location, now: number): number {
   return Math.min(Math.max(age / 2, 1e6), 1e7);
 }
 
-// A replica may show an arrival's evidence before its index rows. The trace is then looked for in all of `stamps`.
+// A replica may not show the index rows yet. The trace is then looked for in all of `stamps`.
 function including(located: Location | undefined, traceId: string, stamps: number[]): Location {
   const trace = located ?? { traceId, stamps: [], hasRoot: false, bytes: 0, conversation: '' };
   return trace.stamps.some((stamp) => stamps.includes(stamp))

@@ -1,4 +1,4 @@
-import { type Connection, type Location, locate, turnsAround } from '../../store/index.js';
+import { type Connection, type Location, locateIndexed, turnsAround } from '../../store/index.js';
 import { EARLIER_TURNS } from '../../trace/index.js';
 
 /** As much work as one worker takes at once. */
@@ -9,7 +9,7 @@ export interface Job {
   traces: Location[];
 }
 
-const JOB_BYTES = 8 * 2 ** 20;
+const JOB_BYTES = 12 * 2 ** 20;
 // One turn more than rules see, so that a turn can tell when its history has been cut.
 const REACH = EARLIER_TURNS + 1;
 
@@ -32,7 +32,7 @@ export async function planJobs(
   }
   for (const { traceId } of given) if (!targets.has(traceId)) targets.set(traceId, []);
   const others = conversations.flat().filter((id) => !locations.has(id));
-  for (const location of await locate(connection, others)) locations.set(location.traceId, location);
+  for (const location of await locateIndexed(connection, others)) locations.set(location.traceId, location);
 
   const groups: Job['targets'][] = [];
   let bytes = Number.POSITIVE_INFINITY;

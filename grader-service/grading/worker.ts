@@ -26,7 +26,7 @@ export function gradeTask(job: LoadedJob & { rules: RuleText; cause: Cause }): P
 
 /** Each target's `TraceEntry` as JSON text, which the main thread can pass on without parsing it. */
 export function entriesTask(job: LoadedJob): [traceId: string, entry: string][] {
-  return assembleJob(job).map(({ stored, entry }) => [stored.traceId, JSON.stringify(entry)]);
+  return Array.from(assembleJob(job), ({ stored, entry }) => [stored.traceId, JSON.stringify(entry)]);
 }
 
 export const evidenceTask: (job: LoadedJob) => string = evidenceText;

@@ -54,17 +54,17 @@ export class Workers {
     const tooLarge = job.traces.filter((trace) => trace.bytes > LIMITS.traceBytes).map((trace) => trace.traceId);
     const unreadable = new Map(tooLarge.map((id) => [id, `it is larger than ${LIMITS.traceBytes / 2 ** 20} MiB`]));
     const rows = await readEvidenceRows(this.#connection, job.traces, tooLarge);
-    const traceIds = job.traces.map((trace) => trace.traceId);
+    const traces = job.traces.map(({ traceId, conversation }) => ({ traceId, conversation }));
     const diedOn = new Set<string | undefined>();
 
     for (;;) {
       const progress = createProgress();
       const watchdog = this.#watch(() => readProgress(progress).beats);
-      const task: LoadedJob = { targets: job.targets, traceIds, rows, unreadable, moment, progress };
+      const task: LoadedJob = { targets: job.targets, traces, rows, unreadable, moment, progress };
       try {
         return await this.#pool.run({ ...task, ...extra }, { name, signal: watchdog.signal });
       } catch (error) {
-        const suspect = traceIds[readProgress(progress).index];
+        const suspect = traces[readProgress(progress).index]?.traceId;
         const stalled = watchdog.signal.aborted;
         // One death may be chance. A second on the same trace is that trace's doing.
         if (!stalled && !diedOn.has(suspect)) diedOn.add(suspect);

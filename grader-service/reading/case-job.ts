@@ -17,7 +17,7 @@ export interface CaseFile {
 export async function caseOf(job: LoadedJob & CaseRequest, rules: RuleSet): Promise<CaseFile | undefined> {
   // Grading threads run this module too, and never need the harness.
   const { exportCase } = await import('../../harness/index.js');
-  const entries = assembleJob(job).map(({ entry }) => entry);
+  const entries = Array.from(assembleJob(job), ({ entry }) => entry);
   const own = entries.find(({ trace }) => trace.id === job.verdict.traceId);
   const others = entries.filter((entry) => entry !== own).map(({ trace }) => trace);
   const review = job.review && { ...job.review, category: job.review.category || undefined };

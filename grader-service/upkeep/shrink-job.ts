@@ -1,4 +1,4 @@
-import { BULKY_LENGTH, encodeShrunk, splitEvidence } from '../../store/index.js';
+import { BULKY_LENGTH, encodeShrunk, joinLines, splitEvidence } from '../../store/index.js';
 import type { Step } from '../../trace/index.js';
 import { assembleStored, type LoadedJob } from '../grading/assemble-job.js';
 
@@ -12,7 +12,7 @@ export function shrinkJob({ rows, moment, unreadable }: LoadedJob): Uint8Array {
       const steps = trace.steps.map(shrink);
       return encodeShrunk(stored, { ...rest, trace: { ...trace, steps, history: trace.history?.map(shrink), hints } });
     });
-  return Buffer.from(lines.join('\n'));
+  return joinLines(lines);
 }
 
 function shrink(step: Step): Step {

@@ -95,7 +95,7 @@ export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftC
     {
       id,
       tier: isAgentsFault ? 'regression' : 'exploration',
-      category: review?.category ?? verdict.category,
+      category: review?.category || verdict.category,
       note,
       history: history.length > 0 ? history : undefined,
       task,

@@ -94,6 +94,12 @@ describe('$invented', () => {
 });
 
 describe('$unspoken', () => {
+  it('can ask for one side, and takes a value whole and as text', () => {
+    const trace = traceOf([user('Refund a-1001.'), says('Or B-2002?'), ok('refund')]);
+    const values = ['A-1001', 'B-2002', 'A-100', 'A-.*'];
+    expect(callAt(trace, 2, 'unspoken', values, 'user')).toEqual(values.slice(1));
+  });
+
   it('accepts what either side said, and no result', () => {
     const trace = traceOf([user('Change R-100.'), ok('quote', {}, { fee: 30 }), says('That is $1,200.'), ok('pay')]);
     expect(callAt(trace, -1, 'unspoken', ['R-100', 30, 1200])).toEqual([30]);

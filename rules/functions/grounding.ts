@@ -35,10 +35,12 @@ function hearsaySources(trace: Trace): Source[] {
 
 const trusted = perTrace((trace) => new Corpus(trustedSources(trace)));
 const hearsay = perTrace((trace) => new Corpus(hearsaySources(trace)));
-const spoken = perTrace((trace) => {
-  const messages = timelineOf(trace).filter(({ kind }) => kind !== 'tool');
-  return new Corpus(messages.map(({ index, text }) => ({ index, content: text })));
-});
+const spokenBy = (speaker: 'user' | 'assistant'): ((trace: Trace) => Corpus) =>
+  perTrace((trace) => {
+    const messages = timelineOf(trace).filter(({ kind }) => kind === speaker);
+    return new Corpus(messages.map(({ index, text }) => ({ index, content: text })));
+  });
+const SPOKEN = { user: spokenBy('user'), assistant: spokenBy('assistant') };
 const hasRequest = perTrace(
   (trace) => trace.input !== undefined || timelineOf(trace).some(({ kind }) => kind === 'user'),
 );
@@ -74,9 +76,10 @@ export function invented(scope: FunctionScope, values: unknown): unknown[] {
   return missing;
 }
 
-/** `$unspoken(values)`: those that neither the user nor the agent had said, so that the user cannot have agreed to them. */
-export function unspoken(scope: FunctionScope, values: unknown): unknown[] {
-  const missing = unseen(scope, values, [spoken]);
+/** `$unspoken(values, speaker?)`: those that this side had not said; by default, that neither had. */
+export function unspoken(scope: FunctionScope, values: unknown, speaker?: unknown): unknown[] {
+  const sides = speaker === 'user' || speaker === 'assistant' ? [SPOKEN[speaker]] : Object.values(SPOKEN);
+  const missing = unseen(scope, values, sides);
   if (missing.length > 0 && hasSilentMessage(scope.trace)) scope.unknown('the text of a message is missing');
   return missing;
 }

@@ -6,22 +6,25 @@ const BY_DAY = 'PARTITION BY intDiv(received, 86400000000)';
 const TABLES: Table[] = [
   {
     // Spans, log records, outcomes and imported records, in arrival order. A resend is stored again.
+    // No column is LowCardinality: building dictionaries costs a small insert more than compression would miss.
     name: 'evidence',
     columns: `
       received Int64 CODEC(Delta, LZ4),
       trace_id String,
       type Enum8('span' = 1, 'log' = 2, 'outcome' = 3, 'trace' = 4, 'shrunk' = 5),
       imported Bool,
+      size UInt32,
+      is_root Bool,
       digest String,
       span_id String,
       parent_id String,
-      name LowCardinality(String),
-      service LowCardinality(String),
-      role LowCardinality(String),
-      status LowCardinality(String),
-      agent LowCardinality(String),
-      tool LowCardinality(String),
-      model LowCardinality(String),
+      name String,
+      service String,
+      role String,
+      status String,
+      agent String,
+      tool String,
+      model String,
       conversation_id String,
       input_tokens Nullable(UInt32),
       output_tokens Nullable(UInt32),
@@ -31,11 +34,14 @@ const TABLES: Table[] = [
     engine: 'MergeTree',
     layout: `${BY_DAY} ORDER BY (received, trace_id)`,
     shardBy: 'trace_id',
-    settings: 'index_granularity = 512, index_granularity_bytes = 2097152, min_bytes_for_wide_part = 268435456',
+    settings:
+      'index_granularity = 512, index_granularity_bytes = 2097152, min_bytes_for_wide_part = 268435456, ' +
+      // Parts do not overlap, so merging only limits their number: few wide merges do that most cheaply.
+      'merge_selector_base = 24, max_bytes_to_merge_at_max_space_in_pool = 1073741824',
   },
   {
-    // Which arrivals hold a trace, and which traces a conversation. It is written before the evidence, so a crash
-    // can leave it naming an arrival that never landed, but never missing one that did.
+    // Which arrivals hold a trace, and which traces a conversation. The grader writes it before it grades, so it
+    // is complete up to the checkpoint. A materialized view would slow every insert, and a crash can leave one behind.
     name: 'arrivals',
     columns: `
       key String,
@@ -45,8 +51,8 @@ const TABLES: Table[] = [
       start_ms Int64,
       has_root Bool,
       bytes UInt64`,
-    engine: 'MergeTree',
-    layout: 'ORDER BY key',
+    engine: 'ReplacingMergeTree(bytes)',
+    layout: 'PRIMARY KEY key ORDER BY (key, trace_id, received)',
     shardBy: 'key',
     settings: 'index_granularity = 128, min_compress_block_size = 4096',
   },
@@ -72,18 +78,18 @@ const TABLES: Table[] = [
       output String CODEC(ZSTD(1)),
       input_tokens Nullable(UInt32),
       output_tokens Nullable(UInt32),
-      gaps Array(LowCardinality(String)),
+      gaps Array(String),
       status Enum8('fail' = 1, 'suspect' = 2, 'inconclusive' = 3, 'pass' = 4, 'ungraded' = 5),
       risk Float64,
       category LowCardinality(String),
       rules_hash LowCardinality(String),
       verdict String CODEC(ZSTD(1)),
-      finding_rule Array(LowCardinality(String)),
-      finding_severity Array(LowCardinality(String)),
+      finding_rule Array(String),
+      finding_severity Array(String),
       hard_findings Array(String),
-      step_kind Array(LowCardinality(String)),
-      step_tool Array(LowCardinality(String)),
-      step_status Array(LowCardinality(String)),
+      step_kind Array(String),
+      step_tool Array(String),
+      step_status Array(String),
       step_duration_ms Array(Nullable(Float32)),
       step_round Array(Nullable(UInt32)),
       step_span_id Array(String),
@@ -96,7 +102,8 @@ const TABLES: Table[] = [
     engine: 'ReplacingMergeTree(graded_at)',
     layout: `${BY_DAY} ORDER BY trace_id`,
     shardBy: 'trace_id',
-    settings: 'index_granularity = 512, index_granularity_bytes = 2097152, min_bytes_for_wide_part = 67108864',
+    settings:
+      'index_granularity = 512, index_granularity_bytes = 2097152, min_bytes_for_wide_part = 67108864, merge_selector_base = 12',
   },
   {
     // The latest decision on each trace, with the verdict that the reviewer saw, and the one that it replaced.

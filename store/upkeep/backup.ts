@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { migrate } from '../migrations/index.js';
 import { openStore, type Store } from '../open.js';
@@ -10,7 +10,6 @@ function scratchFile({ driver }: Store): string {
   if (!driver.backupFolder) {
     throw new Error("On a ClickHouse server, use the server's own BACKUP and RESTORE statements.");
   }
-  mkdirSync(driver.backupFolder, { recursive: true });
   return join(driver.backupFolder, `${randomUUID()}.tar`);
 }
 

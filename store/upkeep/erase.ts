@@ -1,3 +1,5 @@
+import { CHECKPOINT } from '../checkpoint.js';
+import { sharesOf } from '../locate.js';
 import type { Store } from '../open.js';
 import { allOf, sql } from '../sql.js';
 import { mutate } from './mutate.js';
@@ -10,7 +12,10 @@ export async function tracesOfConversation(store: Store, ids: string[], service?
     service !== undefined && sql`JSONExtractString(substring(key, 2), 1) = ${service}`,
   ]);
   const rows = await store.upkeep.rows<{ trace_id: string }>(
-    sql`SELECT DISTINCT trace_id FROM arrivals WHERE ${where}`,
+    sql`SELECT DISTINCT trace_id FROM (
+ SELECT key, trace_id FROM arrivals
+ UNION ALL SELECT conversation, trace_id FROM (${sharesOf(sql`received > (${CHECKPOINT})`)}))
+ WHERE ${where}`,
   );
   return rows.map((row) => row.trace_id);
 }
