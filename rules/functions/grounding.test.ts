@@ -96,7 +96,7 @@ describe('$invented', () => {
 describe('$unspoken', () => {
   it('can ask for one side, and takes a value whole and as text', () => {
     const trace = traceOf([user('Refund a-1001.'), says('Or B-2002?'), ok('refund')]);
-    const values = ['A-1001', 'B-2002', 'A-100', 'A-.*'];
+    const values = ['A-1001', 'B-2002', 'A-100', 'A-1.*'];
     expect(callAt(trace, 2, 'unspoken', values, 'user')).toEqual(values.slice(1));
   });
 

@@ -28,7 +28,7 @@ describe('at exit', () => {
     await once(child.stdout, 'data');
     child.kill(signal);
     expect(await child).toMatchObject({ signal });
-    expect(rig.traces()[0].tools).toMatchObject([{ tool: 't', status: 'error' }]);
+    expect(rig.traces()[0].tools).toMatchObject([{ tool: 't', status: 'unknown' }]);
   });
 
   it("leaves a signal to the app's own handler", async () => {
