@@ -84,7 +84,8 @@ export class Connection {
   bytes(statement: Sql, format: string): Promise<Buffer> {
     return this.#use(async ({ client }) => {
       const { stream } = await client.exec({ query: `${statement.text}\nFORMAT ${format}` });
-      return Buffer.concat(await stream.toArray());
+      const chunks: Buffer[] = await stream.toArray();
+      return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
     });
   }
 

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { totalmem } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type ClickHouseClient, createClient } from '@clickhouse/client';
 import { Session } from 'chdb';
@@ -12,13 +13,18 @@ import { VIEW_NAMES } from './query/views.js';
 import { join as joinSql, raw, sql } from './sql.js';
 
 const DATABASE = 'tracegrade';
+const FREED_BYTES_KEPT = 96 * 2 ** 20;
 
-// The engine's defaults suit a machine of its own: caches of gigabytes, and 16 merges at once.
+// The engine's defaults suit a machine of its own: caches of gigabytes, a fifth of its memory kept once freed, and 16 merges at once.
 const configWith = (users: string): string => `<clickhouse>
   <users_config>${escapeMarkup(users)}</users_config>
   <backups><allowed_path>scratch</allowed_path></backups>
   <mark_cache_size>33554432</mark_cache_size>
   <index_mark_cache_size>8388608</index_mark_cache_size>
+  <query_condition_cache_size>8388608</query_condition_cache_size>
+  <max_thread_pool_free_size>8</max_thread_pool_free_size>
+  <memory_worker_period_ms>500</memory_worker_period_ms>
+  <memory_worker_purge_dirty_pages_threshold_ratio>${(FREED_BYTES_KEPT / totalmem()).toFixed(6)}</memory_worker_purge_dirty_pages_threshold_ratio>
   <background_pool_size>2</background_pool_size>
   <background_merges_mutations_concurrency_ratio>2</background_merges_mutations_concurrency_ratio>
   <merge_tree>
@@ -32,7 +38,7 @@ const configWith = (users: string): string => `<clickhouse>
 
 // The engine has one user and cannot create more, so a link gives up its rights by taking the reader's role.
 const USERS = `<clickhouse>
-  <profiles><default/></profiles>
+  <profiles><default><local_filesystem_read_method>pread</local_filesystem_read_method></default></profiles>
   <roles>
     <owner><grants><query>GRANT ALL ON *.*</query></grants></owner>
     <reader><grants>

@@ -7,12 +7,12 @@ import { standardLoad } from './ingest.js';
 
 /** What each page asks for when it opens. ID stands for a trace. */
 const PAGES: Record<string, string[]> = {
-  Overview: ['/api/overview?since=24h', '/api/facets'],
-  Traces: ['/api/search?limit=100', '/api/count', '/api/facets'],
-  'Traces, text search': ['/api/search?limit=100&text=A-12345', '/api/count?text=A-12345'],
-  'One trace': ['/api/traces/ID', '/api/traces/ID/turns', '/api/traces/ID/spans'],
-  Review: ['/api/review?perGroup=20', '/api/traces/ID'],
-  Rules: ['/api/rules', '/api/rules/health'],
+  Overview: ['/api/overview?since=24h', '/api/facets', '/api/revision'],
+  Traces: ['/api/search?limit=50', '/api/facets'],
+  'Traces, text search': ['/api/search?limit=50&text=A-12345', '/api/facets'],
+  'One trace': ['/api/traces/ID', '/api/traces/ID/turns'],
+  Review: ['/api/review?perGroup=10', '/api/facets', '/api/traces/ID'],
+  Rules: ['/api/rules', '/api/rules/health?since=24h'],
   Query: ['/api/query/schema'],
 };
 

@@ -24,7 +24,7 @@ export interface LoopOptions {
 // A round costs several queries whatever its size, so traffic is gathered between rounds: the longer, the more there is.
 const gatheringMs = (rows: number): number => Math.min(100 + rows / 10, 400);
 // Embedded, every arrival wakes the loop. On a server, other collectors' arrivals are found only by looking.
-const POLL_MS = { embedded: 5000, server: 200 };
+const POLL_MS = { embedded: 10_000, server: 200 };
 const RETRY_MS = 1000;
 const DUE_A_ROUND = 1000;
 

@@ -78,10 +78,16 @@ function includesOf(yaml: YamlFile): { target: string; at: YamlPath }[] {
 
 const parsedOnRead = new WeakMap<RuleSource, { text: string; yaml: YamlFile }>();
 
+// A server reads its rule files every second, and they have seldom changed.
+const lastParsed = new Map<string, { text: string; yaml: YamlFile }>();
+
 function parsed(source: RuleSource): YamlFile {
-  const yaml = new YamlFile(source.path, source.text);
-  parsedOnRead.set(source, { text: source.text, yaml });
-  return yaml;
+  const last = lastParsed.get(source.path);
+  if (last?.text === source.text) return last.yaml;
+  const fresh = { text: source.text, yaml: new YamlFile(source.path, source.text) };
+  parsedOnRead.set(source, fresh);
+  lastParsed.set(source.path, fresh);
+  return fresh.yaml;
 }
 
 /**
