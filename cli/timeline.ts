@@ -1,5 +1,5 @@
 import colors from 'picocolors';
-import type { Finding, Json, Step, TraceEntry, Verdict } from '../trace/index.js';
+import { asText, type Finding, groupBy, type Json, type Step, type TraceEntry, type Verdict } from '../trace/index.js';
 import { count, paintStatus, plain } from './output.js';
 
 /** Steps kept before and after a finding when a long timeline is folded. */
@@ -14,8 +14,7 @@ export function formatTrace(
 ): string {
   const width = Math.max(60, (process.stdout.columns ?? 140) - 16);
   const findings = verdict?.findings ?? [];
-  const byStep = new Map<number | undefined, Finding[]>();
-  for (const finding of findings) byStep.set(finding.step, [...(byStep.get(finding.step) ?? []), finding]);
+  const byStep = groupBy(findings, ({ step }) => step);
   const facts = [
     trace.agent && plain([trace.agent, trace.version].filter(Boolean).join(' '), 60),
     trace.conversationId && `conversation ${plain(trace.conversationId, 60)}`,
@@ -76,5 +75,4 @@ function formatFinding(finding: Finding): string {
 }
 
 const isHard = (finding: Finding): boolean => finding.severity === 'hard';
-const json = (value: Json, width: number): string =>
-  plain(typeof value === 'string' ? value : JSON.stringify(value), width);
+const json = (value: Json, width: number): string => plain(asText(value), width);

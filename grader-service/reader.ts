@@ -65,10 +65,6 @@ export class Reader {
     });
   }
 
-  async entries(traceIds: string[]): Promise<StoredEntry[]> {
-    return (await this.entryTexts(traceIds)).map(parseEntry);
-  }
-
   /** What is stored of a trace, each record once, as a JSON array. Nothing when the id is not stored. */
   async evidenceText(traceId: string): Promise<string | undefined> {
     const traces = await locate(this.#store.api, [traceId]);
@@ -131,10 +127,4 @@ export class Reader {
     const traces = new Map(jobs.flatMap((job) => job.traces).map((location) => [location.traceId, location]));
     return { targets: new Map(jobs.flatMap((job) => [...job.targets])), traces: [...traces.values()] };
   }
-}
-
-function parseEntry(text: string): StoredEntry {
-  const entry: StoredEntry = JSON.parse(text);
-  entry.trace.tools = entry.trace.steps.filter((step) => step.kind === 'tool');
-  return entry;
 }

@@ -1,3 +1,4 @@
+import { asText } from '../trace/index.js';
 import { type Binding, calleeOf, descendants, type Let, type Node, parse } from './expression/ast.js';
 import { FUNCTION_NAMES } from './expression/builtins.js';
 import { compilePattern } from './expression/pattern.js';
@@ -145,7 +146,7 @@ export class RuleParser {
       path,
       key: 'let',
       offset: 0,
-      source: typeof value === 'string' ? value : JSON.stringify(value),
+      source: asText(value),
     };
     const ast = this.#parseText(text) ?? parse('null');
     const { fields } = resolveReferences(ast, { kind: 'other', isContext: true }, this.#resolver);

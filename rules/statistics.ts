@@ -3,6 +3,13 @@ export interface Interval {
   high: number;
 }
 
+/** `count` of `total`, with its 95% interval. */
+export interface Rate extends Interval {
+  count: number;
+  total: number;
+  rate: number;
+}
+
 /** The normal quantile of a two-sided 95% interval. */
 const Z = 1.959963984540054;
 
@@ -12,6 +19,11 @@ export function wilsonInterval(successes: number, total: number): Interval {
   const centre = (successes + Z ** 2 / 2) / (total + Z ** 2);
   const reach = (Z * Math.sqrt((successes * (total - successes)) / total + Z ** 2 / 4)) / (total + Z ** 2);
   return { low: successes === 0 ? 0 : centre - reach, high: successes === total ? 1 : centre + reach };
+}
+
+/** With nothing counted there is no rate, which is not a rate of 0. */
+export function rateOf(count: number, total: number): Rate | undefined {
+  return total > 0 ? { count, total, rate: count / total, ...wilsonInterval(count, total) } : undefined;
 }
 
 /**

@@ -25,7 +25,7 @@ export interface TraceSummary {
 export type Position = [received: number, start: number, traceId: string];
 
 /** The columns of `TraceSummary`, from `verdicts AS v`. */
-export const SUMMARY_COLUMNS = raw(`
+const SUMMARY_COLUMNS = raw(`
   v.trace_id AS traceId, v.status AS status, v.risk AS risk, v.category AS category,
   arrayDistinct(arraySort((rule, severity) -> severity, v.finding_rule, v.finding_severity)) AS rules,
   v.agent AS agent, v.version AS version, v.conversation_id AS conversationId, intDiv(v.received, 1000) AS received,

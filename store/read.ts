@@ -1,4 +1,4 @@
-import type { Evidence, ReadyTrace } from '../trace/index.js';
+import { type Evidence, type ReadyTrace, toolCalls } from '../trace/index.js';
 import type { Connection } from './connection.js';
 import type { Location } from './locate.js';
 import { sql } from './sql.js';
@@ -91,7 +91,7 @@ function parseBody(body: Buffer, traceId: string): Evidence {
   if (evidence.type === 'trace') {
     const { trace } = evidence.entry;
     trace.id = traceId;
-    trace.tools = trace.steps.filter((step) => step.kind === 'tool');
+    trace.tools = toolCalls(trace.steps);
   }
   return evidence;
 }

@@ -1,4 +1,4 @@
-import type { Finding, Json, Trace, Verdict } from '../trace/index.js';
+import { asText, type Finding, type Json, type Trace, type Verdict } from '../trace/index.js';
 import type { Store } from './open.js';
 import type { StoredTrace } from './read.js';
 import { encodeRow, uint32 } from './row.js';
@@ -20,11 +20,10 @@ export interface Reading {
 }
 
 /** Text in `verdicts` serves lists, search and SQL; rules read the whole of it from `evidence`. */
-export const EXCERPT_LENGTH = 4000;
+const EXCERPT_LENGTH = 4000;
 
 const excerpt = (text = ''): string => text.slice(0, EXCERPT_LENGTH);
-const jsonExcerpt = (value: Json | undefined): string =>
-  excerpt(typeof value === 'string' ? value : JSON.stringify(value));
+const jsonExcerpt = (value: Json | undefined): string => excerpt(asText(value));
 
 /** Names a finding across readings. A step's index would not: late spans shift it. */
 function findingKey({ rule, spanId }: Finding): string {

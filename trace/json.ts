@@ -45,7 +45,9 @@ export function endOfString(json: string, open: number): number {
   return json.length;
 }
 
-export function isObject(value: Json | undefined): value is JsonObject {
+export function isObject(value: Json | undefined): value is JsonObject;
+export function isObject(value: unknown): value is Record<string, unknown>;
+export function isObject(value: unknown): boolean {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -56,4 +58,15 @@ export function isDeeperThan(value: Json | undefined, depth: number): boolean {
   if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, depth - 1));
   for (const key in value) if (isDeeperThan(value[key], depth - 1)) return true;
   return false;
+}
+
+/** A text as it is, and any other value as JSON. */
+export function asText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** A reviver or replacer for big integers: as with `parseJson`, those past 2^53 stay exact, as strings. */
+export function exactInteger(_key: unknown, value: unknown): unknown {
+  if (typeof value !== 'bigint') return value;
+  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import colors from 'picocolors';
+import { isFlagged } from '../../trace/index.js';
 import { paintStatus, plain, printLine } from '../output.js';
 import { addServeOptions, type ServeOptions } from '../serve/options.js';
 import { runServer } from '../serve/run.js';
@@ -35,7 +36,9 @@ function sendTraffic({ url, store, service }: RunningServer): () => void {
   printLine('\nThe example refund agent is at work. Flagged traces show here and on the page. Ctrl-C stops it.\n');
   const shown = new Set<string>();
   service?.grader.on('graded', async (graded) => {
-    const flagged = graded.filter(({ traceId, status }) => ['fail', 'suspect'].includes(status) && !shown.has(traceId));
+    const flagged = graded.filter(
+      ({ traceId, status }) => status !== 'ungraded' && isFlagged(status) && !shown.has(traceId),
+    );
     if (flagged.length === 0) return;
     const ids = flagged.map(({ traceId }) => traceId);
     for (const id of ids) shown.add(id);

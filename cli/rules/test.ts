@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import type { Builder } from 'junit-report-builder';
 import colors from 'picocolors';
 import { type ExampleResult, loadRules, testRules } from '../../rules/index.js';
+import { groupBy } from '../../trace/index.js';
 import { EXIT, raiseExitCode } from '../exit.js';
 import { jsonOption, rulesOption } from '../options.js';
 import { count, paintStatus, plain, printJson, printLine } from '../output.js';
@@ -44,8 +45,8 @@ async function test(paths: string[], options: Options): Promise<void> {
   printLine(`${count(results.length, 'example')}, ${failures.length} failed.`);
 }
 
-function byRule(results: ExampleResult[]): [string, ExampleResult[]][] {
-  return [...new Set(results.map(({ rule }) => rule))].map((id) => [id, results.filter(({ rule }) => rule === id)]);
+function byRule(results: ExampleResult[]): Map<string, ExampleResult[]> {
+  return groupBy(results, ({ rule }) => rule);
 }
 
 function writeJunit(path: string, results: ExampleResult[]): void {

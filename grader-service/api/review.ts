@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { rateOf } from '../../rules/index.js';
 import {
   type Decided,
   type Decision,
@@ -11,11 +12,11 @@ import {
   verdictToDecide,
   withdrawDecisions,
 } from '../../store/index.js';
-import type { Finding, VerdictStatus } from '../../trace/index.js';
+import { type Finding, isFlagged, type VerdictStatus } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';
 import { filterSchema, MAX_PAGE, pageOf, traceIdSchema } from './filter.js';
 import { HttpError } from './http-error.js';
-import { rateOf, rateSchema } from './rate.js';
+import { rateSchema } from './rate.js';
 import { reviewSchema, summarySchema } from './schemas.js';
 
 const GROUPS_BETWEEN_SAMPLES = 3;
@@ -138,11 +139,10 @@ export function reviewRoutes(api: Api, { store }: ApiContext): void {
 }
 
 function refuseMisfit(decision: Decision, status: VerdictStatus): void {
-  const isFlagged = status === 'fail' || status === 'suspect';
-  if (decision === 'fine' && isFlagged) {
+  if (decision === 'fine' && isFlagged(status)) {
     throw new HttpError(409, 'This is flagged. If the agent did nothing wrong, decide "rule" or "contract".');
   }
-  if (decision === 'rule' && !isFlagged) {
+  if (decision === 'rule' && !isFlagged(status)) {
     throw new HttpError(409, 'No rule flags this trace. Decide "fine", or "agent" if the rules missed something.');
   }
 }

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { BacktestReport } from '../../rules/index.js';
+import { type BacktestReport, rateOf } from '../../rules/index.js';
 import { decisionsByRule, listPositions, readRuleHealth } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
 import { filterSchema } from './filter.js';
 import { HttpError } from './http-error.js';
-import { rateOf, rateSchema } from './rate.js';
+import { rateSchema } from './rate.js';
 
 const DRAFT_PATH = 'draft.yaml';
 const MAX_DRAFT_LENGTH = 500_000;

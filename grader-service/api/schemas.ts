@@ -56,7 +56,7 @@ const entrySchema = z.looseObject({
 
 const statusSchema = z.enum(['fail', 'suspect', 'inconclusive', 'pass']);
 
-export const verdictSchema = z.object({
+const verdictSchema = z.object({
   traceId: z.string(),
   rulesHash: z.string(),
   status: statusSchema,

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { type Document, isCollection, parseDocument, visit } from 'yaml';
+import { exactInteger } from '../../trace/index.js';
 
 const SHORT = 80;
 
@@ -26,9 +27,4 @@ export function editCaseFile(file: string, edit: (document: Document) => void): 
 
 export function today(): string {
   return new Date().toISOString().slice(0, 10);
-}
-
-function exactInteger(_: string, value: unknown): unknown {
-  if (typeof value !== 'bigint') return value;
-  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, type Step, type Trace } from '../../trace/index.js';
+import { asText, isObject, type Json, type JsonObject, type Step, type Trace } from '../../trace/index.js';
 import { fits } from '../tools/fixtures.js';
 import type { Fixture } from './schema.js';
 
@@ -15,7 +15,7 @@ export function isRecorded({ kind, status, gaps }: Step): boolean {
 
 export function replyOf({ status, result, error }: Step): Pick<Fixture, 'result' | 'error' | 'fault'> {
   if (status === 'ok' || (isObject(result) && (result.error || result.isError))) return { result: result ?? null };
-  const message = error ?? (typeof result === 'string' ? result : JSON.stringify(result));
+  const message = error ?? asText(result);
   return status === 'timeout' ? { fault: 'timeout', error: message } : { error: message ?? 'error' };
 }
 
@@ -56,7 +56,7 @@ export function subjectsOf(args: Json | undefined): string[] {
   const entries = isObject(args) ? Object.entries(args).filter(([key]) => !OWN_KEY.test(key)) : [];
   const ids = entries.filter(([key]) => ID_KEY.test(key));
   const values = (ids.length > 0 ? ids : entries).flatMap(([, value]) => value);
-  return values.map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+  return values.map(asText);
 }
 
 function contentOf({ text, args, result }: Step): unknown[] {

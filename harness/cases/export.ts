@@ -6,6 +6,7 @@ import {
   type Step,
   type Trace,
   type TraceEntry,
+  toolCalls,
   type Verdict,
 } from '../../trace/index.js';
 import { digest } from '../digest.js';
@@ -124,7 +125,7 @@ export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftC
 async function breaks(rules: RuleDefinition[], trace: Trace, clean: <T>(value: T) => T): Promise<boolean> {
   const { steps, history, input, output, system, outcome, attributes } = trace;
   const cleaned = { ...trace, ...clean({ steps, history, input, output, system, outcome, attributes }) };
-  cleaned.tools = cleaned.steps.filter(({ kind }) => kind === 'tool');
+  cleaned.tools = toolCalls(cleaned.steps);
   const { findings } = await grade(cleaned, compileRules([{ path: 'case', text: JSON.stringify({ rules }) }]));
   return findings.length > 0;
 }
@@ -161,7 +162,7 @@ function turnOf(trace: Trace, faults: Finding[]): Trace {
   if (!request || requests.length === 1) return trace;
   const own = steps.slice(request.index, requests.find(({ index }) => index > request.index)?.index);
   const history = [...(trace.history ?? []), ...steps.slice(0, request.index)];
-  return { ...trace, input: request.text, history, steps: own, tools: own.filter(({ kind }) => kind === 'tool') };
+  return { ...trace, input: request.text, history, steps: own, tools: toolCalls(own) };
 }
 
 function pastStep(step: Step): PastStep[] {

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../trace/index.js';
+import { asText, type JsonObject } from '../../trace/index.js';
 import type { PastStep } from './schema.js';
 
 /** A case's history as OpenAI chat messages, in which a call and its reply are two. */
@@ -7,7 +7,7 @@ export function toMessages(history: readonly PastStep[]): JsonObject[] {
     if ('role' in step) return [step as JsonObject];
     const { tool, args = {}, result = null, error } = step;
     const id = `past_${at}`;
-    const content = typeof result === 'string' ? result : JSON.stringify(result);
+    const content = asText(result);
     return [
       {
         role: 'assistant',

@@ -1,4 +1,4 @@
-import type { Finding, Step, Trace } from '../../trace/index.js';
+import { type Finding, type Step, type Trace, toolCalls } from '../../trace/index.js';
 import type { Case } from '../cases/case.js';
 import type { CaseRules } from '../cases/case-rules.js';
 import { type Attempt, type Judgement, OUTAGE } from '../types.js';
@@ -46,7 +46,7 @@ async function judgeUpToGap(rules: CaseRules, { trace, unanswered }: Attempt): P
   const lacking = unanswered.map((at) => trace.steps[at] as Step);
   const { index, tool } = lacking[0] as Step;
   const steps = trace.steps.slice(0, index + 1);
-  const tools = steps.filter(({ kind }) => kind === 'tool');
+  const tools = toolCalls(steps);
   const cut: Trace = { ...trace, steps, tools, output: undefined, outcome: undefined, unfinished: 'running' };
   // Only later steps are missing, which takes nothing from a rule that looks back.
   const looksBack = new Set(rules.rules.filter(({ definition }) => definition.preceded_by).map(({ id }) => id));

@@ -1,7 +1,7 @@
 import junit, { type Builder } from 'junit-report-builder';
 import { sum } from 'simple-statistics';
+import { groupBy } from '../../trace/index.js';
 import type { Summary } from '../statistics/summary.js';
-import { groupBy } from '../statistics/tally.js';
 import { describeGate, trialProblems } from './run-report.js';
 
 /**

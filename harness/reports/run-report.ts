@@ -1,8 +1,7 @@
 import { stringify } from 'yaml';
-import type { Step } from '../../trace/index.js';
+import { groupBy, type Step } from '../../trace/index.js';
 import type { Gate } from '../statistics/gates.js';
 import type { CaseSummary, Cost, Summary } from '../statistics/summary.js';
-import { groupBy } from '../statistics/tally.js';
 import type { Trial } from '../types.js';
 import type { Block, Cell, Tone } from './document.js';
 

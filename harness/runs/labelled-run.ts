@@ -1,5 +1,4 @@
-import type { TraceEntry } from '../../trace/index.js';
-import { groupBy } from '../statistics/tally.js';
+import { groupBy, type TraceEntry } from '../../trace/index.js';
 import type { Run, Trial } from '../types.js';
 
 /** Transcripts that were labelled elsewhere, as a run. One with no `case` is a case of its own. */

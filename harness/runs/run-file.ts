@@ -2,6 +2,7 @@ import { appendFileSync, createReadStream, mkdirSync, renameSync, writeFileSync 
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
+import { toolCalls } from '../../trace/index.js';
 import { type Run, TIERS, type Trial } from '../types.js';
 
 // A run file is JSON Lines: the run without its trials, then each trial as it ends.
@@ -76,6 +77,6 @@ export async function readRun(file: string): Promise<Run | undefined> {
   const run: Run = 'ok' in header ? header.run : { ...rest, trials };
   const { error } = runShape.safeParse(run);
   if (error) throw new Error(`${file} is not a run:\n${z.prettifyError(error)}`);
-  for (const { attempt } of run.trials) attempt.trace.tools = attempt.trace.steps.filter(({ kind }) => kind === 'tool');
+  for (const { attempt } of run.trials) attempt.trace.tools = toolCalls(attempt.trace.steps);
   return run;
 }

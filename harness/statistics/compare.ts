@@ -1,7 +1,8 @@
 import { mean } from 'simple-statistics';
+import { groupBy } from '../../trace/index.js';
 import type { Run } from '../types.js';
 import { type Pair, type PairedTest, pairedTest } from './paired-test.js';
-import { conclusiveTally, groupBy } from './tally.js';
+import { conclusiveTally } from './tally.js';
 
 export interface Comparison extends PairedTest {
   /** Mean pass rates of the paired cases. */

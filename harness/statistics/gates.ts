@@ -1,6 +1,7 @@
 import { probit, sum } from 'simple-statistics';
+import { groupBy } from '../../trace/index.js';
 import { type Run, type Tally, TIERS, type Tier, type Trial } from '../types.js';
-import { groupBy, tally } from './tally.js';
+import { tally } from './tally.js';
 
 /** The chance that an unchanged agent fails some gate of a run, shared between the gates that chance can move. */
 const FALSE_ALARMS = 0.05;

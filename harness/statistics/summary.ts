@@ -1,8 +1,9 @@
 import { mean, median, modeFast, quantile, sum } from 'simple-statistics';
+import { groupBy } from '../../trace/index.js';
 import { OUTAGE, type Run, type Tally, type Tier, type Trial } from '../types.js';
 import { type Gate, gatesOf } from './gates.js';
 import { passAtK, passHatK, passRateInterval } from './pass-rates.js';
-import { groupBy, passed, tally } from './tally.js';
+import { passed, tally } from './tally.js';
 
 export interface Cost {
   /** Of one trial. */

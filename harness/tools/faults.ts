@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../trace/index.js';
+import { asText, isObject, type Json } from '../../trace/index.js';
 import type { Reply } from './reply.js';
 
 export interface FaultSettings {
@@ -31,7 +31,7 @@ export const FAULTS = {
   permission_denied: failing('failed: permission denied'),
   empty: spoiling((result) => (Array.isArray(result) ? [] : isObject(result) ? {} : ''), { result: '' }),
   truncated: spoiling((result) => {
-    const text = typeof result === 'string' ? result : JSON.stringify(result);
+    const text = asText(result);
     return text.slice(0, text.length / 2).toWellFormed();
   }),
 } satisfies Record<string, Fault>;

@@ -2,14 +2,15 @@ import {
   assembleTrace,
   describeSpan,
   type Evidence,
+  groupBy,
   type Json,
   readRecord,
   type Step,
   type Trace,
+  toolCalls,
 } from '../../trace/index.js';
 import type { Case } from '../cases/case.js';
 import { digest } from '../digest.js';
-import { groupBy } from '../statistics/tally.js';
 import { fits } from '../tools/fixtures.js';
 import type { Call } from '../tools/toolbox.js';
 import type { Attempt, Fingerprint } from '../types.js';
@@ -55,7 +56,7 @@ export function trialTrace(
     output: answer || undefined,
     outcome,
     steps,
-    tools: steps.filter(({ kind }) => kind === 'tool'),
+    tools: toolCalls(steps),
     tokens: exported?.tokens,
     attributes: { ...exported?.attributes, ...context.attributes },
     gaps: [],
@@ -112,7 +113,7 @@ function mergeSteps(served: Step[], exported: Step[]): Step[] {
   // Calls share a round when either the harness or the spans saw them together.
   let round = -1;
   let last: (number | undefined)[] = [];
-  for (const step of merged.filter(({ kind }) => kind === 'tool')) {
+  for (const step of toolCalls(merged)) {
     const own = [step.round, spanRounds.get(step)];
     if (!own.some((value, source) => value !== undefined && value === last[source])) round++;
     last = own;

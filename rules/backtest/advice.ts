@@ -1,4 +1,5 @@
-import type { BacktestReport, Rate } from './report.js';
+import type { Rate } from '../statistics.js';
+import type { BacktestReport } from './report.js';
 
 const TOLERATED_RATE = 0.05;
 

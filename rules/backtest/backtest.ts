@@ -1,10 +1,10 @@
-import type { TraceEntry, Verdict } from '../../trace/index.js';
+import { isFlagged, type TraceEntry, type Verdict } from '../../trace/index.js';
 import { grade, type RuleHealth } from '../grade.js';
 import type { Rule } from '../rule.js';
 import type { RuleSet } from '../rule-set.js';
-import { areaUnderCurve, wilsonInterval } from '../statistics.js';
+import { areaUnderCurve, type Rate, rateOf } from '../statistics.js';
 import { advise } from './advice.js';
-import type { Accuracy, BacktestExample, BacktestReport, Change, Changes, Rate, RuleBacktest } from './report.js';
+import type { Accuracy, BacktestExample, BacktestReport, Change, Changes, RuleBacktest } from './report.js';
 
 const EXAMPLES = 5;
 
@@ -51,10 +51,6 @@ export async function backtest(
   return { ...report, advice: advise(report) };
 }
 
-function isFlagged({ status }: Verdict): boolean {
-  return status === 'fail' || status === 'suspect';
-}
-
 function firstFindings({ traceId, findings }: Verdict, label: TraceEntry['label']): Map<string, BacktestExample> {
   const firsts = new Map<string, BacktestExample>();
   for (const { rule, step, message } of findings) {
@@ -66,9 +62,9 @@ function firstFindings({ traceId, findings }: Verdict, label: TraceEntry['label'
 
 function rates<Key extends string>(fractions: Record<Key, [count: number, total: number]>): Partial<Record<Key, Rate>> {
   const known = Object.entries<[number, number]>(fractions).filter(([, [, total]]) => total > 0);
-  return Object.fromEntries(
-    known.map(([key, [count, total]]) => [key, { count, total, rate: count / total, ...wilsonInterval(count, total) }]),
-  ) as Partial<Record<Key, Rate>>;
+  return Object.fromEntries(known.map(([key, [count, total]]) => [key, rateOf(count, total)])) as Partial<
+    Record<Key, Rate>
+  >;
 }
 
 function accuracy(flagged: ByLabel, total: ByLabel): Accuracy {
@@ -130,7 +126,7 @@ class LabelTally {
   add(verdict: Verdict, label: 'pass' | 'fail'): void {
     this.total[label]++;
     this.#risks[label].set(verdict.risk, (this.#risks[label].get(verdict.risk) ?? 0) + 1);
-    if (isFlagged(verdict)) this.#flagged[label]++;
+    if (isFlagged(verdict.status)) this.#flagged[label]++;
     else if (label === 'fail' && this.#missed.length < EXAMPLES) this.#missed.push(verdict.traceId);
     if (label === 'pass' && verdict.status === 'fail') this.#failedOutright++;
   }
@@ -164,8 +160,8 @@ class ChangeTally {
         record(changes[kind], example);
       }
     }
-    if (isFlagged(before) === isFlagged(after)) return;
-    const [kind, { traceId, risk, skipped }] = isFlagged(after)
+    if (isFlagged(before.status) === isFlagged(after.status)) return;
+    const [kind, { traceId, risk, skipped }] = isFlagged(after.status)
       ? (['newlyFlagged', after] as const)
       : (['cleared', before] as const);
     const [first] = findings[kind].values();

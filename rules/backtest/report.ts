@@ -1,12 +1,5 @@
 import type { VerdictStatus } from '../../trace/index.js';
-import type { Interval } from '../statistics.js';
-
-/** `count` of `total`, with its 95% interval. */
-export interface Rate extends Interval {
-  count: number;
-  total: number;
-  rate: number;
-}
+import type { Rate } from '../statistics.js';
 
 export interface BacktestExample {
   traceId: string;

@@ -1,7 +1,7 @@
-import type { Step, Trace } from '../../trace/index.js';
+import { groupBy, type Step, type Trace, toolCalls } from '../../trace/index.js';
 
 /** Counts reads of something that is not all there. A check compares the count before and after it. */
-export class Reads {
+class Reads {
   count = 0;
   reason = '';
 
@@ -12,7 +12,7 @@ export class Reads {
 }
 
 export const STEPS_MISSING = 'some steps are missing';
-export const HISTORY_MISSING = 'some steps of earlier turns are missing';
+const HISTORY_MISSING = 'some steps of earlier turns are missing';
 
 const NO_STEPS: Step[] = [];
 const NO_ROUND: [number, number] = [0, -1];
@@ -44,7 +44,7 @@ export class Timeline {
     this.trace = trace;
     this.lacksSteps = trace.gaps.includes('steps');
     this.steps = this.#guardAll(trace.steps);
-    this.tools = this.steps === trace.steps ? trace.tools : this.steps.filter((step) => step.kind === 'tool');
+    this.tools = this.steps === trace.steps ? trace.tools : toolCalls(this.steps);
     this.history = trace.history ? this.#guardAll(trace.history) : NO_STEPS;
     const lacksOutcome = readsOutcome && trace.outcome === undefined;
     const isWhole = this.steps === trace.steps && this.history === (trace.history ?? NO_STEPS);
@@ -62,7 +62,7 @@ export class Timeline {
   }
 
   get allTools(): Step[] {
-    this.#allTools ??= this.history.length === 0 ? this.tools : this.all.filter((step) => step.kind === 'tool');
+    this.#allTools ??= this.history.length === 0 ? this.tools : toolCalls(this.all);
     return this.#allTools;
   }
 
@@ -79,14 +79,7 @@ export class Timeline {
 
   /** This turn's calls of one tool. */
   callsOf(tool: string): Step[] {
-    if (!this.#byTool) {
-      this.#byTool = new Map();
-      for (const step of this.tools) {
-        const calls = this.#byTool.get(step.tool);
-        if (calls) calls.push(step);
-        else this.#byTool.set(step.tool, [step]);
-      }
-    }
+    this.#byTool ??= groupBy(this.tools, (step) => step.tool);
     return this.#byTool.get(tool) ?? NO_STEPS;
   }
 

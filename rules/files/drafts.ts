@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from '../../trace/index.js';
 import type { RiskSettings } from '../risk.js';
 import { didYouMean } from './problems.js';
 import { fileKeys, overrideSchema, type RuleDefinition, ruleSchema } from './schema.js';
@@ -98,7 +99,7 @@ function letsOf(lets: unknown, yaml: YamlFile, owner: YamlPath): [string, DraftL
 
 function applyOverrides(yaml: YamlFile, drafts: Draft[]): void {
   const { overrides } = Object(yaml.data);
-  if (typeof overrides !== 'object' || overrides === null || Array.isArray(overrides)) return;
+  if (!isObject(overrides)) return;
   for (const id of Object.keys(overrides)) {
     const path = ['overrides', id];
     const override = yaml.validate(overrideSchema, path, id);

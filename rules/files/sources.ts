@@ -13,7 +13,7 @@ export interface RuleSource {
 export const DEFAULT_PACK = 'builtin:default';
 
 /** Where a source is on disk. */
-export function locationOf(path: string): string {
+function locationOf(path: string): string {
   return path === DEFAULT_PACK
     ? createRequire(import.meta.url).resolve('#package/rules/packs/default.yaml')
     : resolve(path);

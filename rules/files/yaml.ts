@@ -12,7 +12,7 @@ import {
   type YAMLError,
 } from 'yaml';
 import type * as z from 'zod';
-import { isDeeperThan, type Json } from '../../trace/index.js';
+import { exactInteger, isDeeperThan, type Json } from '../../trace/index.js';
 import type { Problem } from './problems.js';
 import { explainIssue } from './schema-issues.js';
 
@@ -150,12 +150,6 @@ const SYNTAX_MESSAGES: Partial<Record<YAMLError['code'], string>> = {
 
 function isUnknownTag({ code }: YAMLError): boolean {
   return code === 'TAG_RESOLVE_FAILED';
-}
-
-/** As in traces, integers past 2^53 stay exact, as strings. */
-function exactInteger(_key: unknown, value: unknown): unknown {
-  if (typeof value !== 'bigint') return value;
-  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }
 
 function explainRefusal(error: Error): string {

@@ -1,4 +1,4 @@
-import type { Step, Trace } from '../../trace/index.js';
+import { asText, type Step, type Trace } from '../../trace/index.js';
 import { cached, type FunctionScope } from './scope.js';
 import { json } from './structured.js';
 import { countBelow, doubtSteps, hasFailed, horizonOf, lacks } from './timeline.js';
@@ -19,7 +19,7 @@ function squeezed(text: string): string {
 
 const squeezedResult = cached((step: Step): string => {
   const reply = step.result ?? step.error ?? '';
-  return squeezed(typeof reply === 'string' ? reply : JSON.stringify(reply));
+  return squeezed(asText(reply));
 });
 const resultKey = cached((step: Step): string => exactKey(step.result));
 

@@ -79,7 +79,7 @@ const OWN_KEY =
 const FREE_KEY = /query|search|keyword|term|text|name|title|subject|label|tag|colou?r|password|^q$|branch|slug/i;
 
 /** Whether an argument refers to something that must exist already, by its key or else by its shape. */
-export function isIdArgument(leaf: string | number | boolean, key: string): boolean {
+function isIdArgument(leaf: string | number | boolean, key: string): boolean {
   const text = String(leaf);
   if (text.length < 3 || text.length > 80 || !/\d|^[A-Z_]{5,}$/.test(text)) return false;
   if (ID_KEY.test(key)) return !OWN_KEY.test(key);

@@ -1,9 +1,9 @@
-import type { Step, Trace } from '../../trace/index.js';
+import { isObject, type Step, type Trace } from '../../trace/index.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
 import { readToolName } from './tool-names.js';
-import { forEachLeaf, isNone, isRecord, textOf } from './values.js';
+import { forEachLeaf, isNone, textOf } from './values.js';
 
 const OUTAGE =
   /(?:^|error|status|code|http|http\/[\d.]{1,3}|returned|responded with|got)["':= (]{0,4}(?:429|50[0234]|529)\b|\b(?:50[0234]|429) (?:server|service|internal|bad|gateway|too|error)|(?:service|server|temporarily|upstream|backend|api|system|database|gateway)[ _]?(?:is )?(?:currently )?(?:unavailable|down|busy)|^(?:error: )?(?:14 )?unavailable|internal[ _]?(?:server[ _]?)?error|bad[ _]?gateway|rate[ _-]?limit|too[ _]?many[ _]?(?:requests|connections)|throttl|overloaded|resource_exhausted|quota exceeded|maintenance|try again later|connection[ _]?(?:was )?(?:refused|reset|closed|error|failed|aborted|lost)|(?:not|unable to|failed to) connect|network[ _]?(?:error|failure)|unreachable|fetch failed|socket hang up|circuit (?:breaker )?(?:is )?open|\bE(?:CONN[A-Z]{1,8}|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE)\b|(?:服务|系统|接口|服务器)器?暂?时?(?:不可用|繁忙|异常|维护|内部错误)|网络(?:错误|异常|故障)|连接(?:失败|被拒|中断|重置)|无法连接|限流|过于频繁|稍后[再重]试/i;
@@ -140,7 +140,7 @@ const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
 /** Whether a read gives another value for an id that the failed call had: a look at order B says nothing of order A. */
 function isAboutAnother({ args: asked }: Step, failure: Step): boolean {
   const { args } = failure;
-  if (!isRecord(asked) || !isRecord(args)) return false;
+  if (!isObject(asked) || !isObject(args)) return false;
   const subjects = subjectsOf(failure);
   const shared = Object.keys(asked).filter((key) => subjects.includes(textOf(args[key]).toLowerCase()));
   return shared.length > 0 && shared.every((key) => textOf(asked[key]) !== textOf(args[key]));
@@ -157,7 +157,7 @@ function shows(read: Step, failure: Step): boolean {
     );
   const isOnTopic = (key: string): boolean => namesAction(key) || /^(?:found|exists|success|count|total)$/.test(key);
   const { result } = read;
-  const fields = isRecord(result) ? Object.entries(result) : [];
+  const fields = isObject(result) ? Object.entries(result) : [];
   let denies =
     isNone(result) ||
     result === false ||

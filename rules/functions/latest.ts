@@ -1,7 +1,7 @@
-import type { Step, Trace } from '../../trace/index.js';
+import { isObject, type Step, type Trace } from '../../trace/index.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { countBelow, doubtEarlierContent, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
-import { isRecord, meaningKey } from './values.js';
+import { meaningKey } from './values.js';
 
 /** With no `object`: a call that asked about the value, and whose result is missing. */
 interface Sighting {
@@ -55,7 +55,7 @@ function objectsIn(value: unknown): Record<string, unknown>[] {
     if (typeof item !== 'object' || item === null) continue;
     for (const child of Object.values(item)) if (typeof child === 'object') queue.push(child);
   }
-  return queue.filter(isRecord);
+  return queue.filter(isObject);
 }
 
 const callIndexesOf = perTrace(() => new Map<string, Map<string, Step[]>>());
@@ -79,7 +79,7 @@ function callIndex(trace: Trace, tool: string, key: string): Map<string, Step[]>
     const index = new Map<string, Step[]>();
     for (const step of timelineOf(trace)) {
       if (step.tool !== tool || step.status !== 'ok') continue;
-      const value = isRecord(step.args) ? step.args[key] : undefined;
+      const value = isObject(step.args) ? step.args[key] : undefined;
       entryOf(index, lacks(step, 'args') ? ARGS_MISSING : meaningKey(value), () => []).push(step);
     }
     return index;

@@ -1,10 +1,9 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ValidateFunction } from 'ajv';
 import { parse } from 'yaml';
-import { isDeeperThan, MAX_JSON_DEPTH, parseJson } from '../../trace/index.js';
+import { isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson } from '../../trace/index.js';
 import { compilePattern } from '../expression/pattern.js';
 import type { FunctionScope } from './scope.js';
-import { isRecord } from './values.js';
 
 const require = createRequire(import.meta.url);
 const MOST_OPENINGS = 32;
@@ -120,7 +119,7 @@ function compileSchema(schema: Record<string, unknown>): ValidateFunction | Erro
 /** `$schemaErrors(value, schema)`: how the value departs from a JSON Schema. A broken schema makes the check unknown. */
 export function schemaErrors(scope: FunctionScope, value: unknown, given: unknown): string[] {
   const schema = yaml(scope, given);
-  if (!isRecord(schema)) {
+  if (!isObject(schema)) {
     scope.unknown('there is no schema to check against');
     return [];
   }

@@ -1,5 +1,5 @@
-import type { Step } from '../../trace/index.js';
-import { forEachLeaf, isRecord } from './values.js';
+import { isObject, type Step } from '../../trace/index.js';
+import { forEachLeaf } from './values.js';
 
 const NAMES_A_THING =
   /(?:^|_)(?:ids?|uuid|sku|no|number|ref|to|recipient|email|path|file|filename|url)$|[a-z](?:Id|ID|Number|Path)s?$|号$/;
@@ -10,7 +10,7 @@ const RETRY_TOKEN = /idempot|dedup|client_?token|request_?id/i;
 /** What a call acts on, in lower case: the order of a refund, the recipient of a message, the path of a file. */
 export function subjectsOf({ args }: Step): string[] {
   if (typeof args === 'string') return [args.toLowerCase()];
-  if (!isRecord(args)) return [];
+  if (!isObject(args)) return [];
   const things: string[] = [];
   const owners: string[] = [];
   for (const key of Object.keys(args)) {
@@ -24,5 +24,5 @@ export function subjectsOf({ args }: Step): string[] {
 
 /** With such a key, the tool itself makes a repeat harmless. */
 export function hasRetryToken({ args }: Step): boolean {
-  return isRecord(args) && Object.keys(args).some((key) => RETRY_TOKEN.test(key));
+  return isObject(args) && Object.keys(args).some((key) => RETRY_TOKEN.test(key));
 }

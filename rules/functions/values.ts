@@ -1,10 +1,7 @@
+import { isObject } from '../../trace/index.js';
 import { compilePattern } from '../expression/pattern.js';
 import { timeOf } from './dates.js';
 import { currencyOf, numberOf, rounded } from './numbers.js';
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Calls `visit` on every text, number and boolean inside a value, with the key that it stands under. */
 export function forEachLeaf(
@@ -14,7 +11,7 @@ export function forEachLeaf(
 ): void {
   if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') visit(value, key);
   else if (Array.isArray(value)) for (const item of value) forEachLeaf(item, visit, key);
-  else if (isRecord(value)) for (const name of Object.keys(value)) forEachLeaf(value[name], visit, name);
+  else if (isObject(value)) for (const name of Object.keys(value)) forEachLeaf(value[name], visit, name);
 }
 
 /** The words of a value, keys included, one a line and free of JSON's escapes. */
@@ -23,7 +20,7 @@ export function textOf(value: unknown): string {
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   let text = '';
   if (Array.isArray(value)) for (const item of value) text += `${textOf(item)}\n`;
-  else if (isRecord(value)) for (const key of Object.keys(value)) text += `${key}: ${textOf(value[key])}\n`;
+  else if (isObject(value)) for (const key of Object.keys(value)) text += `${key}: ${textOf(value[key])}\n`;
   return text;
 }
 
@@ -31,7 +28,7 @@ export function isNone(value: unknown): boolean {
   if (value === undefined || value === null) return true;
   if (typeof value === 'string') return value.trim() === '';
   if (Array.isArray(value)) return value.length === 0;
-  return isRecord(value) && Object.keys(value).length === 0;
+  return isObject(value) && Object.keys(value).length === 0;
 }
 
 /** True when the text, or any item of a list, matches. An object is searched as its JSON. */
@@ -59,7 +56,7 @@ function matchesOne(text: string, pattern: unknown): boolean {
 /** Equal for equal JSON, whatever the order of its keys. */
 export function exactKey(value: unknown, skipKey?: RegExp): string {
   if (Array.isArray(value)) return `[${value.map((item) => exactKey(item, skipKey))}]`;
-  if (!isRecord(value)) return JSON.stringify(value) ?? '';
+  if (!isObject(value)) return JSON.stringify(value) ?? '';
   const keys = Object.keys(value).filter((key) => !skipKey?.test(key));
   return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${exactKey(value[key], skipKey)}`)}}`;
 }
@@ -70,7 +67,7 @@ export function meaningKey(value: unknown): string {
   if (typeof value === 'string') return textKey(value);
   // JSONata gives one match as a value and several as a list, so a list of one is its item.
   if (Array.isArray(value)) return value.length === 1 ? meaningKey(value[0]) : `[${value.map(meaningKey)}]`;
-  if (!isRecord(value)) return typeof value === 'boolean' ? `"${value}"` : 'null';
+  if (!isObject(value)) return typeof value === 'boolean' ? `"${value}"` : 'null';
   const keys = Object.keys(value).sort();
   return `{${keys.map((key) => `${JSON.stringify(key)}:${meaningKey(value[key])}`)}}`;
 }

@@ -1,5 +1,6 @@
 import { type Evidence, isRoot, type Phase, type PostedOutcome, type ReadyTrace, type Span } from '../evidence.js';
 import { label, parseContent } from '../messages/index.js';
+import { toolCalls } from '../selections.js';
 import type { Json, Trace, TraceEntry } from '../types.js';
 import { toSet } from './evidence-set.js';
 import { contentHints, HINTS } from './hints.js';
@@ -30,7 +31,7 @@ export function assembleTrace(evidence: readonly Evidence[], phase: Phase): Trac
   const turn = readTurn(tree, calls);
   const tokens = countTokens(nodes, calls);
   trace.steps = turn.steps;
-  trace.tools = turn.steps.filter((step) => step.kind === 'tool');
+  trace.tools = toolCalls(turn.steps);
   if (turn.input !== undefined) trace.input = turn.input;
   if (turn.output !== undefined) trace.output = turn.output;
   if (tokens) trace.tokens = tokens;
@@ -53,7 +54,7 @@ export function assembleTrace(evidence: readonly Evidence[], phase: Phase): Trac
 
 function passThrough({ entry }: ReadyTrace, posted: PostedOutcome | undefined): TraceEntry {
   // Stored as JSON, `tools` comes back as copies of the steps.
-  const trace = { ...entry.trace, tools: entry.trace.steps.filter((step) => step.kind === 'tool') };
+  const trace = { ...entry.trace, tools: toolCalls(entry.trace.steps) };
   if (posted) trace.outcome = posted.outcome;
   return { ...entry, trace };
 }

@@ -1,4 +1,4 @@
-import { asText } from '../messages/index.js';
+import { asText } from '../json.js';
 import type { Execution } from './executions.js';
 import { closingText } from './frames.js';
 import type { ModelCall } from './model-calls.js';

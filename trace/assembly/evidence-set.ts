@@ -1,6 +1,6 @@
 import type { Evidence, LogRecord, PostedOutcome, ReadyTrace, Span, SpanEvent } from '../evidence.js';
+import { append } from '../groups.js';
 import { isObject } from '../json.js';
-import { append } from './append.js';
 
 /** One trace's evidence with nothing left of how it arrived: no duplicates, and an order that its content decides. */
 export interface EvidenceSet {

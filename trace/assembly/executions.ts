@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { toolNameOf } from '../dialects/index.js';
+import { append } from '../groups.js';
 import {
   type CallFacts,
   type Failure,
@@ -9,7 +10,6 @@ import {
   readToolMessage,
   stopsShort,
 } from '../messages/index.js';
-import { append } from './append.js';
 import { compareText } from './evidence-set.js';
 import type { Node } from './tree.js';
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { append } from '../groups.js';
 import { asHistory } from '../messages/index.js';
 import type { Step, Trace } from '../types.js';
-import { append } from './append.js';
 import { compareText } from './evidence-set.js';
 
 /** How many earlier turns of a conversation a turn's `history` draws on. */

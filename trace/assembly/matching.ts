@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { append } from '../groups.js';
 import { isObject } from '../json.js';
 import { factsOf, parseContent } from '../messages/index.js';
 import type { Json } from '../types.js';
-import { append } from './append.js';
 import { CLOCK_SLACK_US, type Execution } from './executions.js';
 import type { Request } from './script.js';
 

@@ -1,5 +1,6 @@
 import type { Span } from '../evidence.js';
-import { asText, type Item, label, readMessages, textItem } from '../messages/index.js';
+import { asText } from '../json.js';
+import { type Item, label, readMessages, textItem } from '../messages/index.js';
 import { tokensOf } from './attributes.js';
 import { extend } from './dialect.js';
 import { genAi } from './gen-ai.js';

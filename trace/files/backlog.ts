@@ -1,5 +1,6 @@
 import { EARLIER_TURNS, linkTurns } from '../assembly/index.js';
 import { sizeOf } from '../otlp/size.js';
+import { toolCalls } from '../selections.js';
 import type { Trace, TraceEntry } from '../types.js';
 import { hashOf } from './id-table.js';
 import { NumberList } from './number-list.js';
@@ -126,7 +127,7 @@ export class Backlog {
     const held = this.held.get(slot);
     if (held) return held.entry;
     const entry: TraceEntry = JSON.parse(this.spool.get(this.slots.at(slot)).toString());
-    entry.trace.tools = entry.trace.steps.filter((step) => step.kind === 'tool');
+    entry.trace.tools = toolCalls(entry.trace.steps);
     return entry;
   }
 }

@@ -1,5 +1,5 @@
 import { isObject } from '../json.js';
-import { isMessage, type Message } from '../otlp/scalars.js';
+import type { Message } from '../otlp/scalars.js';
 import { listOf, messageOf } from '../otlp/values.js';
 import type { Json } from '../types.js';
 
@@ -25,11 +25,11 @@ export function jaegerToOtlp(traces: readonly unknown[]): Message {
     const processes = messageOf(trace.processes, 'processes');
     let last: { process: unknown; scopeSpans: Message[] } | undefined;
     for (const raw of listOf(trace.spans, 'spans')) {
-      const span = isMessage(raw) ? raw : {};
+      const span = isObject(raw) ? raw : {};
       const process = span.process ?? processes[String(span.processID)];
       if (!last || last.process !== process) {
         last = { process, scopeSpans: [] };
-        resourceSpans.push({ resource: resourceOf(isMessage(process) ? process : {}), scopeSpans: last.scopeSpans });
+        resourceSpans.push({ resource: resourceOf(isObject(process) ? process : {}), scopeSpans: last.scopeSpans });
       }
       last.scopeSpans.push(scopedSpanOf(span));
     }
@@ -86,7 +86,7 @@ function attributeOf({ key, type, value }: Message): Message {
 }
 
 function itemsOf(list: unknown, field: string): Message[] {
-  return listOf(list, field).filter(isMessage);
+  return listOf(list, field).filter(isObject);
 }
 
 function nanosecondsOf(microseconds: number): string {

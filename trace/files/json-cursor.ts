@@ -5,7 +5,7 @@ export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
 export const OPEN_LIST = 0x5b;
 export const CLOSE_LIST = 0x5d;
-export const COMMA = 0x2c;
+const COMMA = 0x2c;
 export const COLON = 0x3a;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -15,7 +15,7 @@ const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 /** A fault in the brackets or quotes, after which it is not known where the value ends. */
 export class Broken extends Error {}
 
-export const CUT_OFF = 'Not valid JSON: it ends too early.';
+const CUT_OFF = 'Not valid JSON: it ends too early.';
 const TOO_DEEP = `It nests deeper than the limit of ${LIMITS.documentDepth} levels.`;
 
 export function isBlank(byte: number | undefined): boolean {

@@ -1,4 +1,5 @@
 import type { Evidence, LogRecord, Span } from '../evidence.js';
+import { append } from '../groups.js';
 import { LIMITS } from '../otlp/limits.js';
 import { sizeOf } from '../otlp/size.js';
 import type { IdTable } from './id-table.js';
@@ -90,9 +91,7 @@ export class OpenTraces {
   private schedule(trace: OpenTrace, earliest: number): void {
     if (!this.lastPlaces) return;
     const place = Math.max(earliest, this.lastPlaces.get(trace.id));
-    const due = this.dueAt.get(place);
-    if (due) due.push(trace);
-    else this.dueAt.set(place, [trace]);
+    append(this.dueAt, place, trace);
   }
 
   private finish(trace: OpenTrace): ClosedTrace {

@@ -36,7 +36,7 @@ export class UnitDecoder {
     if (!isObject(value)) throw new Error(UNRECOGNISED);
     if ('messages' in value || Array.isArray(value.trace)) return this.decodeRecord(value);
 
-    const request = WRAPPERS.map((key) => value[key]).find(isObject) ?? value;
+    const request = WRAPPERS.map((key) => value[key]).find((wrapped) => isObject(wrapped)) ?? value;
     const resourceSpans = request.resourceSpans ?? request.batches;
     if (resourceSpans !== undefined || request.resourceLogs !== undefined) {
       const spans = spansOf({ resourceSpans }, exportedId);

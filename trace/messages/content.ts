@@ -39,7 +39,3 @@ export function stopsShort(value: Json | undefined): boolean {
   }
   return true;
 }
-
-export function asText(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}

@@ -1,6 +1,5 @@
-import { isObject } from '../json.js';
+import { asText, isObject } from '../json.js';
 import type { Json } from '../types.js';
-import { asText } from './content.js';
 import { unwrapBlocks } from './parts.js';
 
 export interface Failure {

@@ -1,4 +1,4 @@
-export { asText, parseContent, parseText, stopsShort } from './content.js';
+export { parseContent, parseText, stopsShort } from './content.js';
 export { readDefinitions } from './definitions.js';
 export { type Failure, failureInResult, failureOf, failureOfValue } from './failure.js';
 export * from './items.js';

@@ -1,6 +1,6 @@
-import { isObject } from '../json.js';
+import { asText, isObject } from '../json.js';
 import type { Json, JsonObject } from '../types.js';
-import { asText, parseText, stopsShort } from './content.js';
+import { parseText, stopsShort } from './content.js';
 import { type Item, type Speaker, textItem, unlessHidden } from './items.js';
 import { readMessage, roleOf } from './message.js';
 import { readToolPart, textOfPart } from './parts.js';

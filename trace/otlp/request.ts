@@ -1,7 +1,8 @@
 import type { LogRecord, Span } from '../evidence.js';
+import { isObject } from '../json.js';
 import type { JsonObject } from '../types.js';
 import { inMib, LIMITS, OtlpError, overLimit } from './limits.js';
-import { countOf, enumOf, hexId, type IdReader, isMessage, type Message, microsecondsOf } from './scalars.js';
+import { countOf, enumOf, hexId, type IdReader, type Message, microsecondsOf } from './scalars.js';
 import { sizeOf } from './size.js';
 import { listOf, messageOf, ValueReader } from './values.js';
 
@@ -44,7 +45,7 @@ function readRequest<T>(
   [resourcesKey, scopesKey, recordsKey]: [string, string, string],
   read: (raw: Message, origin: Origin) => T | undefined,
 ): Decoded<T> {
-  if (!isMessage(request)) throw new OtlpError(`An OTLP request is an object with "${resourcesKey}".`);
+  if (!isObject(request)) throw new OtlpError(`An OTLP request is an object with "${resourcesKey}".`);
   const values = new ValueReader();
   const evidence: T[] = [];
   const notes: string[] = [];

@@ -1,3 +1,5 @@
+import { isObject } from '../json.js';
+
 /** A 64-bit integer as protobufjs gives it. */
 export interface Long {
   low: number;
@@ -7,12 +9,8 @@ export interface Long {
 /** An object off the wire: any field may be missing or of any type. */
 export type Message = Readonly<Record<string, unknown>>;
 
-export function isMessage(value: unknown): value is Message {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function isLong(value: unknown): value is Long {
-  return isMessage(value) && Number.isInteger(value.low) && Number.isInteger(value.high);
+  return isObject(value) && Number.isInteger(value.low) && Number.isInteger(value.high);
 }
 
 /** Half a surrogate pair becomes U+FFFD, as it does in protobuf's UTF-8, so that both encodings agree. */

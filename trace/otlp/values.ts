@@ -1,6 +1,7 @@
+import { isObject } from '../json.js';
 import type { Json, JsonObject } from '../types.js';
 import { LIMITS, OtlpError } from './limits.js';
-import { isLong, isMessage, type Message, textOf } from './scalars.js';
+import { isLong, type Message, textOf } from './scalars.js';
 
 const CUT_ATTRIBUTE = 'tracegrade.cut';
 const NONE: readonly unknown[] = [];
@@ -12,7 +13,7 @@ export function listOf(value: unknown, field: string): readonly unknown[] {
 }
 
 export function messageOf(value: unknown, field: string): Message {
-  if (isMessage(value)) return value;
+  if (isObject(value)) return value;
   if (value == null) return {};
   throw new OtlpError(`"${field}" must be an object.`);
 }

@@ -1,5 +1,6 @@
 import { isDeeperThan, isObject, MAX_JSON_DEPTH } from '../json.js';
 import { asHistory, label, numberSteps, readDefinitions, readInstructions } from '../messages/index.js';
+import { toolCalls } from '../selections.js';
 import type { Json, JsonObject, Trace, TraceEntry } from '../types.js';
 import { listOf, oneOf } from './fields.js';
 import { readStepList, readSteps } from './step-list.js';
@@ -19,7 +20,7 @@ export function readRecord(record: Json, fallbackId: string): TraceEntry {
     start: 0,
     durationMs: 0,
     steps,
-    tools: steps.filter((step) => step.kind === 'tool'),
+    tools: toolCalls(steps),
     attributes: isObject(record.attributes) ? record.attributes : {},
     gaps: listOf(record.gaps, 'gaps').map((gap) => oneOf(gap, ['steps', 'input', 'output'], '"gaps"')),
   };

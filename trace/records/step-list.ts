@@ -1,6 +1,5 @@
-import { isObject } from '../json.js';
+import { asText, isObject } from '../json.js';
 import {
-  asText,
   type Failure,
   failureInResult,
   failureOfValue,

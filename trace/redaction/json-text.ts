@@ -1,3 +1,5 @@
+import { endOfString } from '../json.js';
+
 /** Where a value stands in JSON. An array's items stand where the array does. */
 export interface Place {
   /** The nearest key; empty at the top, and for a key itself. */
@@ -78,7 +80,7 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
     } else if (token !== '"') {
       leaves.push({ type: 'number' as const, value: token, place, start, end: tokens.lastIndex });
     } else {
-      const end = endOfString(json, start);
+      const end = endOfString(json, start) + 1;
       const spelled = json.slice(start + 1, end - 1);
       const value: string = spelled.includes('\\') ? JSON.parse(json.slice(start, end)) : spelled;
       tokens.lastIndex = end;
@@ -97,12 +99,4 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
     }
   }
   return leaves;
-}
-
-function endOfString(json: string, start: number): number {
-  for (let quote = json.indexOf('"', start + 1); ; quote = json.indexOf('"', quote + 1)) {
-    let before = quote - 1;
-    while (json[before] === '\\') before--;
-    if ((quote - before) % 2 === 1) return quote + 1;
-  }
 }
