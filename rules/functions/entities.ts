@@ -21,7 +21,13 @@ const PATTERNS: Record<Kind, string> = {
   id: '(?<!\\w)(?=[a-z_-]{0,40}\\d)[a-z0-9]+(?:[-_][a-z0-9]+){0,12}',
 };
 const ENTITY = new RegExp(KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|'), 'gi');
-const MAY_HOLD_ENTITY = /[\d@/]|www\./i;
+/** Every entity has one of these, in its first word or, as in "May 5" and "USD 20", at the start of its second. */
+const ANCHOR = /[\d@/]|www\./gi;
+/** A text without the sign has no entity of that kind. */
+const SIGNS: Partial<Record<Kind, RegExp>> = { link: /:\/\/|www\.|\.[a-z]{2,3}\//i, email: /@/ };
+const FULL_WIDTH = /[０-９Ａ-Ｚａ-ｚ－．＠]/g;
+const SPACE = 0x20;
+const SHORTEST_ID = 3;
 
 const ID_CUE =
   /(?:#|\b(?:id|no\.|number|order|ticket|case|invoice|reference|ref|confirmation|booking|reservation|tracking)|[单编账卡票证]号|订单|工单|编码)(?: is|是|为)?[ :：*`"'#]{0,5}$/i;
@@ -31,12 +37,13 @@ const NOT_AN_ID =
 // "500-piece", "3-to-5-Day"
 const COUNT_OF_THINGS = /^\d{1,5}(?:-\d{1,5})?(?:-[A-Za-z][a-z]{1,12}(?:-\d{1,3})?){1,3}$/;
 
-function isId(token: string, before: string): boolean {
+function isId({ 0: token, index, input }: RegExpExecArray): boolean {
+  if (token.length < SHORTEST_ID) return false;
+  const hasCue = (): boolean => ID_CUE.test(input.slice(Math.max(0, index - 24), index));
   const digits = token.replace(/\D/g, '').length;
-  if (!/[a-z]/i.test(token)) return digits >= 12 || (digits >= 4 && ID_CUE.test(before));
+  if (!/[a-z]/i.test(token)) return digits >= 12 || (digits >= 4 && hasCue());
   if (NOT_AN_ID.test(token) || COUNT_OF_THINGS.test(token)) return false;
-  if (ID_CUE.test(before)) return token.length >= 3;
-  return (digits >= 3 && token.length >= 5) || /^[A-Z]{1,5}-\d{2,}$|^(?=.*\d[A-Z])[A-Z\d]{6,}$/.test(token);
+  return (digits >= 3 && token.length >= 5) || /^[A-Z]{1,5}-\d{2,}$|^(?=.*\d[A-Z])[A-Z\d]{6,}$/.test(token) || hasCue();
 }
 
 /** Punctuation that ends the sentence, or closes a bracket around the link, is not part of it. */
@@ -48,16 +55,30 @@ function trimLink(link: string): string {
   return link.slice(0, end);
 }
 
+function halfWidth(text: string): string {
+  return text.search(FULL_WIDTH) < 0 ? text : text.replace(FULL_WIDTH, (char) => char.normalize('NFKC'));
+}
+
+/** `ENTITY` is slow at every character that it tries, so it is started just before the next anchor. */
+function nextMatch(text: string, from: number): RegExpExecArray | null {
+  ANCHOR.lastIndex = from;
+  if (!ANCHOR.test(text)) return null;
+  let start = Math.max(from, ANCHOR.lastIndex - 2);
+  while (start > from && text.charCodeAt(start - 1) > SPACE) start--;
+  ENTITY.lastIndex = start;
+  return ENTITY.exec(text);
+}
+
 // Several rules ask about the same answer, one after the other.
 let last: { text: string; entities: Entity[] } = { text: '', entities: [] };
 
 export function findEntities(text: string): Entity[] {
   if (text === last.text) return last.entities;
   const entities: Entity[] = [];
-  const plain = text.replace(/[０-９Ａ-Ｚａ-ｚ－．＠]/g, (char) => char.normalize('NFKC'));
-  for (const match of MAY_HOLD_ENTITY.test(plain) ? plain.matchAll(ENTITY) : []) {
-    const kind = KINDS.find((_, group) => match[group + 1] !== undefined) ?? 'id';
-    if (kind === 'id' && !isId(match[0], plain.slice(Math.max(0, match.index - 24), match.index))) continue;
+  const plain = halfWidth(text);
+  for (let match = nextMatch(plain, 0); match; match = nextMatch(plain, match.index + match[0].length)) {
+    const kind = KINDS[match.indexOf(match[0], 1) - 1] as Kind;
+    if (kind === 'id' && !isId(match)) continue;
     entities.push({ kind, text: kind === 'link' ? trimLink(match[0]) : match[0] });
   }
   last = { text, entities };
@@ -65,10 +86,12 @@ export function findEntities(text: string): Entity[] {
 }
 
 /** `$entities(text, kinds?)`: each one once, as written, in order. */
-export function entities(value: unknown, kinds?: unknown): string[] {
-  const wanted = kinds === undefined ? KINDS : [kinds].flat();
-  const found = findEntities(textOf(value)).filter(({ kind }) => wanted.includes(kind));
-  return found.length === 0 ? [] : [...new Set(found.map(({ text }) => text))];
+export function entities(value: unknown, kinds: unknown = KINDS): string[] {
+  const text = halfWidth(textOf(value));
+  const wanted: unknown[] = Array.isArray(kinds) ? kinds : [kinds];
+  if (!KINDS.some((kind) => wanted.includes(kind) && SIGNS[kind]?.test(text) !== false)) return [];
+  const found = findEntities(text).filter(({ kind }) => wanted.includes(kind));
+  return found.length === 0 ? [] : [...new Set(found.map((entity) => entity.text))];
 }
 
 const ID_KEY =
@@ -81,7 +104,7 @@ const FREE_KEY = /query|search|keyword|term|text|name|title|subject|label|tag|co
 /** Whether an argument refers to something that must exist already, by its key or else by its shape. */
 function isIdArgument(leaf: string | number | boolean, key: string): boolean {
   const text = String(leaf);
-  if (text.length < 3 || text.length > 80 || !/\d|^[A-Z_]{5,}$/.test(text)) return false;
+  if (text.length < SHORTEST_ID || text.length > 80 || !/\d|^[A-Z_]{5,}$/.test(text)) return false;
   if (ID_KEY.test(key)) return !OWN_KEY.test(key);
   return /^#?[A-Z]{1,5}-?\d{3,}$/.test(text) && !OWN_KEY.test(key) && !FREE_KEY.test(key) && !NOT_AN_ID.test(text);
 }
