@@ -14,17 +14,12 @@ interface Passage extends Source {
   text?: string;
 }
 
-interface IndexedPassage {
+interface FoldedPassage {
   index: number;
   text: string;
-  /** The words, each between spaces. */
-  words: string;
-}
-
-interface Index {
-  byWord: Map<string, IndexedPassage[]>;
-  /** Where each number and each day first stands. */
-  facts: Map<string, number>;
+  /** The words, each between spaces. Like `withoutWww`, it is made on first use. */
+  words?: string;
+  withoutWww?: string;
 }
 
 // Runs of letters and of digits are words of their own, so "A1001" is "a-1001". Chinese has a word a character.
@@ -56,7 +51,7 @@ export class Corpus {
     if (this.#scans++ < SCANS_BEFORE_INDEX && this.#scan(text, horizon)) return true;
     let first = this.#firstAt.get(text);
     if (first === undefined) {
-      this.#index ??= buildIndex(this.#passages);
+      this.#index ??= new Index(this.#passages);
       first = firstPlace(this.#index, fold(text));
       this.#firstAt.set(text, first);
     }
@@ -94,23 +89,91 @@ function standsAlone(text: string, value: string): boolean {
   return false;
 }
 
-function buildIndex(passages: Passage[]): Index {
-  const index: Index = { byWord: new Map(), facts: new Map() };
-  for (const source of passages) {
-    const text = fold(source.text ?? textOf(source.content));
-    const words = text.match(WORD) ?? [];
-    const passage = { index: source.index, text: text.replaceAll('www.', ''), words: ` ${words.join(' ')} ` };
-    for (const word of words) {
-      const holders = index.byWord.get(word);
-      if (!holders) index.byWord.set(word, [passage]);
-      else if (holders.at(-1) !== passage) holders.push(passage);
-    }
-    for (const fact of factsIn(text)) if (!index.facts.has(fact)) index.facts.set(fact, source.index);
+/** Finds values however they are written. Each part is built when a value of its sort is first asked for. */
+class Index {
+  readonly #passages: FoldedPassage[];
+  #numbers?: Map<string, number>;
+  #days?: Map<string, number>;
+  #byWord?: Map<string, FoldedPassage[]>;
+  #scans = 0;
+
+  constructor(passages: Passage[]) {
+    this.#passages = passages.map(({ index, text, content }) => ({ index, text: fold(text ?? textOf(content)) }));
   }
-  return index;
+
+  placeOfNumber(fact: string): number {
+    this.#numbers ??= this.#placesOf(numbersIn);
+    return this.#numbers.get(fact) ?? NEVER;
+  }
+
+  placeOfDay(day: Day): number {
+    this.#days ??= this.#placesOf(daysIn);
+    return this.#days.get(dayFact(day)) ?? NEVER;
+  }
+
+  placeOfPhrase(words: string[]): number {
+    if (words.length === 0) return NEVER;
+    this.#scans += words.length;
+    const candidates =
+      this.#scans < SCANS_BEFORE_INDEX
+        ? this.#passages.filter(({ text }) => words.every((word) => text.includes(word)))
+        : this.#holdersOfRarest(words);
+    const phrase = spaced(words);
+    const holder = candidates.find((passage) => {
+      passage.words ??= spaced(wordsOf(passage.text));
+      return passage.words.includes(phrase);
+    });
+    return holder?.index ?? NEVER;
+  }
+
+  placeOfAddress(address: string): number {
+    const holder = this.#holdersOfRarest(wordsOf(address)).find((passage) => {
+      passage.withoutWww ??= passage.text.replaceAll('www.', '');
+      return standsAlone(passage.withoutWww, address);
+    });
+    return holder?.index ?? NEVER;
+  }
+
+  #placesOf(factsIn: (text: string) => Iterable<string>): Map<string, number> {
+    const places = new Map<string, number>();
+    for (const { index, text } of this.#passages) {
+      for (const fact of factsIn(text)) if (!places.has(fact)) places.set(fact, index);
+    }
+    return places;
+  }
+
+  #holdersOfRarest(words: string[]): FoldedPassage[] {
+    this.#byWord ??= byWord(this.#passages);
+    let fewest: FoldedPassage[] | undefined;
+    for (const word of words) {
+      const holders = this.#byWord.get(word) ?? [];
+      if (!fewest || holders.length < fewest.length) fewest = holders;
+    }
+    return fewest ?? [];
+  }
 }
 
-function* factsIn(text: string): Iterable<string> {
+function byWord(passages: FoldedPassage[]): Map<string, FoldedPassage[]> {
+  const found = new Map<string, FoldedPassage[]>();
+  for (const passage of passages) {
+    for (const word of wordsOf(passage.text)) {
+      const holders = found.get(word);
+      if (!holders) found.set(word, [passage]);
+      else if (holders.at(-1) !== passage) holders.push(passage);
+    }
+  }
+  return found;
+}
+
+function wordsOf(text: string): string[] {
+  return text.match(WORD) ?? [];
+}
+
+function spaced(words: string[]): string {
+  return ` ${words.join(' ')} `;
+}
+
+function* numbersIn(text: string): Iterable<string> {
   for (const figure of text.match(FIGURES) ?? []) {
     const whole = numberFact(figure);
     if (whole) yield whole;
@@ -118,7 +181,10 @@ function* factsIn(text: string): Iterable<string> {
     if (figure.includes(',')) for (const part of figure.split(',')) yield numberFact(part) ?? part;
   }
   for (const digits of text.match(SPACED_DIGITS) ?? []) yield digits.replace(/\D/g, '');
-  for (const date of text.match(DATES) ?? []) {
+}
+
+function* daysIn(text: string): Iterable<string> {
+  for (const date of new Set(text.match(DATES))) {
     const day = dayOf(date);
     if (day) yield* [dayFact(day), dayFact({ ...day, year: 0 })];
   }
@@ -137,32 +203,16 @@ function dayFact({ year, month, day }: Day): string {
 }
 
 function firstPlace(index: Index, value: string): number {
-  const placeOf = (fact: string): number => index.facts.get(fact) ?? NEVER;
   const number = numberFact(value);
-  if (number) return placeOf(number);
+  if (number) return index.placeOfNumber(number);
 
   const [entity] = findEntities(value);
   const kind = entity?.text === value ? entity.kind : undefined;
   const day = kind === 'date' ? dayOf(value.match(DATES)?.[0] ?? '') : undefined;
-  if (day) return Math.min(placeOf(dayFact(day)), placeOf(dayFact({ ...day, year: day.year ? undefined : 0 })));
+  if (day) return Math.min(index.placeOfDay(day), index.placeOfDay({ ...day, year: day.year ? undefined : 0 }));
   if (kind === 'link' || kind === 'email') {
-    const address = value.replace(/^(https?:\/\/)?(www\.)?/, '').replace(/\/?(#[^#]*)?$/, '');
-    return firstPassage(index, address, ({ text }) => standsAlone(text, address));
+    return index.placeOfAddress(value.replace(/^(https?:\/\/)?(www\.)?/, '').replace(/\/?(#[^#]*)?$/, ''));
   }
-  const phrase = ` ${value.match(WORD)?.join(' ') ?? ''} `;
-  const asDigits = /^[\d ()+-]+$/.test(value) ? placeOf(value.replace(/\D/g, '')) : NEVER;
-  return Math.min(
-    asDigits,
-    firstPassage(index, value, ({ words }) => words.includes(phrase)),
-  );
-}
-
-/** Only the passages that have the value's rarest word are read. */
-function firstPassage(index: Index, value: string, holds: (passage: IndexedPassage) => boolean): number {
-  let candidates: IndexedPassage[] | undefined;
-  for (const word of value.match(WORD) ?? []) {
-    const holders = index.byWord.get(word) ?? [];
-    if (!candidates || holders.length < candidates.length) candidates = holders;
-  }
-  return candidates?.find(holds)?.index ?? NEVER;
+  const asDigits = /^[\d ()+-]+$/.test(value) ? index.placeOfNumber(value.replace(/\D/g, '')) : NEVER;
+  return Math.min(asDigits, index.placeOfPhrase(wordsOf(value)));
 }
