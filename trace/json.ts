@@ -3,10 +3,9 @@ import type { Json, JsonObject } from './types.js';
 /** JSON found inside a text is parsed only up to this depth, so that code which walks it cannot overflow the stack. */
 export const MAX_JSON_DEPTH = 100;
 
-// Spelled out, because V8 then skips through text many characters at a time, which it does not for `\d{16}`.
-const LONG_DIGITS = new RegExp('\\d'.repeat(16));
-// Only where a value may start, so that long ids and timestamps inside strings rarely cost the slow path.
-const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+// The digits come first and are spelled out, because V8 then skips through text many characters at a time. They count
+// only where a value may start, so that long ids and timestamps inside strings rarely cost the slow path.
+const LONG_INTEGER = new RegExp(`${'\\d'.repeat(16)}(?<=(?:^|[:,[])\\s*-?\\d{16})`);
 const QUOTE_OR_NUMBER = /"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^-?[1-9]\d{15,}$/;
 const BACKSLASH = 92;
@@ -15,7 +14,7 @@ const BACKSLASH = 92;
 export function parseJson(text: string): Json {
   // The text is parsed as it is first, so that an error's position is the one in the user's text.
   const value: Json = JSON.parse(text);
-  if (!LONG_DIGITS.test(text) || !LONG_INTEGER.test(text)) return value;
+  if (!LONG_INTEGER.test(text)) return value;
   const quoted = quoteLongIntegers(text);
   return quoted === text ? value : JSON.parse(quoted);
 }
