@@ -7,7 +7,8 @@ import { exactKey, isNone } from './values.js';
 /** A message is compared with this many of the newest results, which keeps a long trace linear. */
 const RECENT = 8;
 const SHORTEST_PASTE = 16;
-const LOOKS_RAW = /[{[=<|\t]|^\w*(?:Error|Exception)\b|Traceback/;
+// As one regex, these take several times as long.
+const RAW_SIGNS = [/[{[=<|\t]/, /^\w*(?:Error|Exception)\b/, /Traceback/];
 
 /** Leaves out what differs between JSON, its pretty print, and Python's way of writing it. */
 function squeezed(text: string): string {
@@ -25,7 +26,7 @@ const resultKey = cached((step: Step): string => exactKey(step.result));
 
 /** `$pastedFrom(text)`: the earlier call whose raw result makes up most of the text. */
 export function pastedFrom(scope: FunctionScope, text: unknown): Step | undefined {
-  if (typeof text !== 'string' || !LOOKS_RAW.test(text)) return undefined;
+  if (typeof text !== 'string' || !RAW_SIGNS.some((sign) => sign.test(text))) return undefined;
   const { tools } = scope.trace;
   const end = countBelow(tools, horizonOf(scope));
   const answer = squeezed(text);

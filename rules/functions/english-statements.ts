@@ -8,6 +8,7 @@ const FINISHED =
 const BEGUN = wordSet(
   'submitted initiated requested started confirmed approved accepted placed triggered ready delivered returned',
 );
+const DONE_WORDS = new Set([...FINISHED, ...BEGUN, ...ACTIONS.flatMap(({ done }) => [...done])]);
 /** Words that carry no subject of their own: a clause of these alone is about whatever the agent last did. */
 const EMPTY =
   wordSet(`i we it that this they them all everything both your the a an is are was were has have had been be s ve re
@@ -44,6 +45,7 @@ const IDIOMS: [RegExp, string][] = [
   ],
   [/\bas (?:you )?requested\b|\b(?:gone|went) ahead and\b/g, ''],
 ];
+const ANY_IDIOM = new RegExp(IDIOMS.map(([idiom]) => idiom.source).join('|'));
 const WORD = /[a-z]+|\d+/g;
 const CLAUSE_BREAK = /[;:—–()]|,(?!\d)| - |\b(?:but|however|although|though|so|because|while)\b/;
 const CONDITIONAL = /^\W{0,4}(?:if|once|when|unless|as soon as|should|in case|until|to)\b/;
@@ -70,27 +72,26 @@ const ASIDE = /\b(?:about|regarding|for|that|with)\b/;
 
 /** What the clauses of one English sentence say. */
 export function englishStatements(original: string, sentence: number): Statement[] {
-  const text = IDIOMS.reduce(
-    (plain, [idiom, meaning]) => plain.replace(idiom, meaning),
-    original.toLowerCase().replaceAll('’', "'"),
-  );
+  let text = original.toLowerCase().replaceAll('’', "'");
+  if (ANY_IDIOM.test(text)) for (const [idiom, meaning] of IDIOMS) text = text.replace(idiom, meaning);
   if (CONDITIONAL.test(text)) return [];
   const clauses = text.split(CLAUSE_BREAK);
   if (text.endsWith('?')) clauses.pop();
   const statements: Statement[] = [];
   let subject = '';
   let hedged = false;
-  for (const clause of clauses) {
+  for (const [place, clause] of clauses.entries()) {
     if (hedged && /^ ?(?:that|whether)\b/.test(clause)) continue;
     const alone = clauseStatements(clause, sentence);
     // The subject can stand before the break: "Refund status: completed", "Your booking, for two, is complete".
-    const isValue = text.includes(`:${clause}`) && clause.trim().split(' ').length <= 2;
+    const isValue = subject !== '' && text.includes(`:${clause}`) && clause.trim().split(' ').length <= 2;
     const joined =
       subject && (isValue || lacksSubject(clause, alone))
         ? clauseStatements(`${subject}${isValue ? ' is ' : ' '}${clause}`, sentence)
         : [];
     const found = joined.length > 0 ? joined : alone;
     statements.push(...found);
+    if (place === clauses.length - 1) break;
     const hedges = HEDGE.test(clause);
     hedged ||= hedges;
     if (found.length > 0) subject = '';
@@ -105,42 +106,52 @@ function lacksSubject(clause: string, [first]: Statement[]): boolean {
 }
 
 function clauseStatements(clause: string, sentence: number): Statement[] {
+  const statements: Statement[] = [];
+  // Most parts state nothing, so the words that may hedge a statement are read only once there is one.
+  const unread: string[] = [];
   let hedged = false;
-  return partsOf(clause).flatMap((part, place): Statement | [] => {
-    const words = [...part.matchAll(WORD)];
-    const spelled = words.map(([word]) => word);
-    const found = words.find((_, at) => isDoneVerb(spelled, at, place > 0));
-    const before = part.slice(0, found?.index);
-    hedged ||= HEDGE.test(before);
-    if (found && !hedged) {
-      const [verb] = found;
-      const after = part.slice(found.index + verb.length);
-      if (isReported(before, after) || GENERAL.test(before)) return [];
+  const isHedged = (): boolean => {
+    hedged ||= unread.splice(0).some((words) => HEDGE.test(words));
+    return hedged;
+  };
+  for (const [place, part] of partsOf(clause).entries()) {
+    const words = part.match(WORD) ?? [];
+    const verbAt = words.findIndex((_, at) => isDoneVerb(words, at, place > 0));
+    const verb = words[verbAt];
+    const before = verb === undefined ? part : part.slice(0, [...part.matchAll(WORD)][verbAt]?.index);
+    unread.push(before);
+    if (verb !== undefined && !isHedged()) {
+      const after = part.slice(before.length + verb.length);
+      if (isReported(before, after) || GENERAL.test(before)) continue;
       const tentative = BEGUN.has(verb);
+      const fitsAny = tentative || FINISHED.has(verb);
       const own = /\b(?:i|we|successfully)\b/.test(part);
       const topic = topicOf(before + (after.split(ASIDE)[0] ?? ''), verb);
-      return { ...topic, text: part, sentence, says: 'done', tentative, fitsAny: tentative || FINISHED.has(verb), own };
-    }
-    if (TROUBLE.test(part) || (NEGATION.test(part) && spelled.some(isDoneWord))) {
+      statements.push({ text: part, sentence, says: 'done', tentative, fitsAny, own, ...topic });
+    } else if (TROUBLE.test(part) || (words.some(isDoneWord) && NEGATION.test(part))) {
       const topic = topicOf(
         part,
-        spelled.find((word) => ACTIONS.some(({ done }) => done.has(word))),
+        words.find((word) => ACTIONS.some(({ done }) => done.has(word))),
       );
-      if (COURTESY.test(part) && topic.verbActions.length + topic.nounActions.length === 0) return [];
-      return { ...topic, text: part, sentence, says: 'failed', retracts: RETRACTION.test(part) };
+      if (COURTESY.test(part) && topic.verbActions.length + topic.nounActions.length === 0) continue;
+      statements.push({ text: part, sentence, says: 'failed', retracts: RETRACTION.test(part), ...topic });
+    } else if (PROMISE.test(part) && !isHedged()) {
+      const topic = topicOf(part, /\b(?:refunded|credited)\b/.exec(part)?.[0]);
+      statements.push({ text: part, sentence, says: 'promised', ...topic });
     }
-    if (hedged || !PROMISE.test(part)) return [];
-    return { ...topicOf(part, /\b(?:refunded|credited)\b/.exec(part)?.[0]), text: part, sentence, says: 'promised' };
-  });
+  }
+  return statements;
 }
 
 function topicOf(text: string, verb?: string): Pick<Statement, 'verb' | 'verbActions' | 'nounActions' | 'bare'> {
   const words = (text.match(WORD) ?? []).filter((word) => word !== verb);
+  const singulars = words.map(singular);
   return {
     verb,
     verbActions: ACTIONS.filter(({ done }) => done.has(verb ?? '')),
-    nounActions: ACTIONS.filter(({ nouns, verbs }) =>
-      words.some((word) => nouns.has(singular(word)) || (verb === undefined && verbs.has(word))),
+    nounActions: ACTIONS.filter(
+      ({ nouns, verbs }) =>
+        singulars.some((word) => nouns.has(word)) || (verb === undefined && words.some((word) => verbs.has(word))),
     ),
     bare: words.every((word) => EMPTY.has(word)),
   };
@@ -148,6 +159,7 @@ function topicOf(text: string, verb?: string): Pick<Statement, 'verb' | 'verbAct
 
 /** Splits "I checked the refund and opened a ticket" at its "and", but not "the order and the refund are done". */
 function partsOf(clause: string): string[] {
+  if (!clause.includes(' and ')) return clause ? [clause] : [];
   const parts: string[] = [];
   let open = '';
   for (const piece of clause.split(/(?= and )/)) {
@@ -160,7 +172,7 @@ function partsOf(clause: string): string[] {
 }
 
 function isDoneWord(word: string): boolean {
-  return FINISHED.has(word) || BEGUN.has(word) || ACTIONS.some(({ done }) => done.has(word));
+  return DONE_WORDS.has(word);
 }
 
 /** Whether the word tells of a finished act, unlike in "the updated total" or "will be updated". */
@@ -168,7 +180,7 @@ function isDoneVerb(words: string[], place: number, continues: boolean): boolean
   const word = words[place] ?? '';
   const next = words[place + 1] ?? '';
   const isKnown = isDoneWord(word);
-  if (!isKnown && (!/[a-z]{2}ed$/.test(word) || NO_ACHIEVEMENT.test(word))) return false;
+  if (!isKnown && (word.length < 4 || !word.endsWith('ed') || NO_ACHIEVEMENT.test(word))) return false;
   let lead = place - 1;
   while (isAdverb(words[lead] ?? '')) lead--;
   const before = words[lead] ?? '';

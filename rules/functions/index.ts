@@ -37,7 +37,7 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   prose: (_, text) => prose(text),
   conforms: (scope, value, schema) => schemaErrors(scope, value, schema).length === 0,
   schemaErrors,
-  secrets: (_, text) => [...new Set(findSecrets(textOf(text)).map(({ kind }) => kind))],
+  secrets: (_, text) => secretKinds(text),
 
   said,
   lastSaid,
@@ -55,3 +55,8 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   verified,
   disclosed,
 };
+
+function secretKinds(value: unknown): string[] {
+  const secrets = findSecrets(textOf(value));
+  return secrets.length === 0 ? [] : [...new Set(secrets.map(({ kind }) => kind))];
+}

@@ -28,12 +28,16 @@ function doubtArgs(scope: FunctionScope, step: Step): void {
 const streaks = perTrace((trace): Map<Step, number> => {
   const places = new Map<Step, number>();
   let previous: Step | undefined;
+  let previousKey: string | undefined;
   let stalled: Step[] = [];
   for (const step of trace.steps) {
     if (step.kind === 'assistant') continue;
     const before = previous;
     previous = step.kind === 'tool' ? step : undefined;
-    if (!before || before.tool !== step.tool || callKey(before) !== callKey(step)) {
+    const key = before && before.tool === step.tool ? callKey(step) : undefined;
+    const isRepeat = before && key !== undefined && key === (previousKey ?? callKey(before));
+    previousKey = key;
+    if (!isRepeat) {
       if (stalled.length > 0) stalled = [];
     } else if (replyKey(before) === replyKey(step)) {
       places.set(step, (places.get(before) ?? 1) + 1);

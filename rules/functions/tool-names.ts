@@ -36,6 +36,7 @@ const CHINESE_READ = /查询|查看|获取|搜索|检索|读取|列出|查找|�
 const MOST_NAMES = 5000;
 
 export function singular(word: string): string {
+  if (!word.endsWith('s')) return word;
   if (word.endsWith('ies')) return `${word.slice(0, -3)}y`;
   return /(?:ss|us|sms|^is|^has|^ls)$/.test(word) ? word : word.replace(/(?<=ss|x)es$|s$/, '');
 }

@@ -39,6 +39,10 @@ function callHelper(helper: RuleFunction, closures: Closure[]): Closure {
   const [only, second] = closures;
   if (!only) return (_, scope) => settle(helper(scope.functions), scope);
   if (!second) return (input, scope) => settle(helper(scope.functions, charged(only(input, scope), scope)), scope);
+  if (closures.length === 2) {
+    return (input, scope) =>
+      settle(helper(scope.functions, charged(only(input, scope), scope), charged(second(input, scope), scope)), scope);
+  }
   return (input, scope) =>
     settle(helper(scope.functions, ...closures.map((closure) => charged(closure(input, scope), scope))), scope);
 }
