@@ -23,6 +23,7 @@ export async function* shapes(bench: Bench): AsyncIterable<Row> {
     ): Promise<void> => {
       const { body, spans } = next();
       await post(server.url, { body, spans, encoding: 'json' });
+      await gradedRate(server, { next, seconds: 3, ...options });
       const value = await gradedRate(server, { next, seconds, ...options });
       rows.push({ what, ours: `${figure(value)} spans/s, ${figure((value * body.length) / spans / 1e6)} MB/s` });
     };
@@ -42,7 +43,9 @@ export async function* shapes(bench: Bench): AsyncIterable<Row> {
 function captures(): () => Request {
   const folder = inRepo('trace/fixtures');
   const names = readdirSync(folder).filter((name) => /(?<!\.logs)\.otlp\.json$/.test(name));
-  const parts = names.flatMap((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')).resourceSpans);
+  const read = (name: string): string =>
+    readFileSync(join(folder, name), 'utf8').replaceAll('conv-42', `conv-42 ${name}`);
+  const parts = names.flatMap((name) => JSON.parse(read(name)).resourceSpans);
   const text = JSON.stringify({ resourceSpans: parts });
   const spans = decodeTraces(Buffer.from(text), 'json').evidence.length;
   const random = seeded('captures');

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import colors from 'picocolors';
+import { verdictsOf } from '../../store/index.js';
 import { isFlagged } from '../../trace/index.js';
 import { paintStatus, plain, printLine } from '../output.js';
 import { addServeOptions, type ServeOptions } from '../serve/options.js';
@@ -42,7 +43,6 @@ function sendTraffic({ url, store, service }: RunningServer): () => void {
     if (flagged.length === 0) return;
     const ids = flagged.map(({ traceId }) => traceId);
     for (const id of ids) shown.add(id);
-    const { verdictsOf } = await import('../../store/index.js');
     for (const { traceId, status, findings } of (await verdictsOf(store, ids).catch(() => [])).values()) {
       const reason = findings[0] ? `${colors.bold(findings[0].rule)}: ${plain(findings[0].message, 110)}` : 'high risk';
       printLine(`${paintStatus(status, status.padEnd(7))}  ${colors.dim(plain(traceId))}  ${reason}`);

@@ -27,6 +27,7 @@ export interface ServeOptions extends StoreOptions, AlertFlags {
   logLevel: string;
 }
 
+export const DEFAULT_PORT = 4318;
 const DEFAULT_DATA = '.tracegrade/data';
 
 export function locationOf({ data, clickhouse, cluster }: StoreOptions): StoreLocation {
@@ -43,7 +44,7 @@ export function addServeOptions(command: Command): Command {
     .option('--cluster <name>', 'create replicated, sharded tables on this ClickHouse cluster')
     .addOption(rulesOption())
     .option('--host <host>', 'address to listen on; any but loopback needs tokens', '127.0.0.1')
-    .option('--port <port>', 'OTLP/HTTP, the API and the page', port, 4318)
+    .option('--port <port>', 'OTLP/HTTP, the API and the page', port, DEFAULT_PORT)
     .option('--grpc-port <port>', 'OTLP/gRPC, or "off" (default: 4317)', (text) => (text === 'off' ? text : port(text)))
     .addOption(new Option('--role <role>', 'run one half only; needs --clickhouse').choices(['collector', 'grader']))
     .addOption(

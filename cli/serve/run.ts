@@ -1,7 +1,7 @@
 import colors from 'picocolors';
 import { count, printLine } from '../output.js';
 import type { ServeOptions } from './options.js';
-import type { RunningServer } from './start.js';
+import { type RunningServer, startServer } from './start.js';
 
 /** Starts the server and says where it is. It runs until SIGINT or SIGTERM, which drain it; a second one ends it. */
 export async function runServer(
@@ -15,7 +15,6 @@ export async function runServer(
     };
     process.on('SIGINT', stop).on('SIGTERM', stop);
   });
-  const { startServer } = await import('./start.js');
   const server = await startServer(options);
   printLine(banner(server, options));
   const cancel = meanwhile?.(server);

@@ -15,7 +15,7 @@ import {
 import { appendEvidence, maskKey, openStore, type Store } from '../../store/index.js';
 import { type Evidence, maskPersonal, maskSecrets } from '../../trace/index.js';
 import { alertOptionsOf } from './alerts.js';
-import { locationOf, type ServeOptions } from './options.js';
+import { DEFAULT_PORT, locationOf, type ServeOptions } from './options.js';
 
 export interface RunningServer {
   url: string;
@@ -113,16 +113,16 @@ async function start(
   let grpcAddress: string | undefined;
   if (role !== 'grader' && options.grpcPort !== 'off') {
     const authorize = (authorization?: string): boolean => access.allows(authorization, 'send');
-    const grpc = await startGrpc({
-      host,
-      port: options.grpcPort ?? DEFAULT_GRPC_PORT,
-      sink,
-      authorize,
-      onRequest,
-      log,
-    });
-    onClose(() => grpc.close());
-    grpcAddress = addressOf(host, grpc.port);
+    const port = options.grpcPort ?? DEFAULT_GRPC_PORT;
+    try {
+      const grpc = await startGrpc({ host, port, sink, authorize, onRequest, log });
+      onClose(() => grpc.close());
+      grpcAddress = addressOf(host, grpc.port);
+    } catch (error) {
+      // Whoever moved the HTTP port has another collector on the usual ones, and did not ask for its gRPC port.
+      if (options.grpcPort !== undefined || options.port === DEFAULT_PORT) throw error;
+      log.warn(`gRPC is off. ${(error as Error).message}`);
+    }
   }
   return { url, grpcAddress, store, rules, service };
 }

@@ -6,13 +6,12 @@ import { type Cause, type Location, type Store, writeVerdicts } from '../../stor
 import type { LiveRules } from '../live-rules.js';
 import type { Graded } from './grade-job.js';
 import { planJobs } from './plan.js';
-import { type WorkerOptions, Workers } from './workers.js';
+import { Workers } from './workers.js';
 
 export interface GraderOptions {
   store: Store;
   rules: Pick<LiveRules, 'current'>;
   idleSeconds: number;
-  workers?: Partial<WorkerOptions>;
 }
 
 /** Grades stored traces on worker threads, and stores the verdicts. */
@@ -27,8 +26,7 @@ export class Grader extends EventEmitter<{ graded: [graded: Graded[], health: Ru
   constructor(options: GraderOptions) {
     super();
     this.#options = options;
-    const { store, workers } = options;
-    this.#workers = new Workers({ connection: store.grading, minThreads: 1, maxThreads: this.threads, ...workers });
+    this.#workers = new Workers({ connection: options.store.grading, minThreads: 1, maxThreads: this.threads });
   }
 
   /** `now` must have been read before the traces were located: it decides which of two verdicts is the newer. */

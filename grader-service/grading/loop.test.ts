@@ -165,3 +165,18 @@ test('changed rules apply to new arrivals only, all or nothing, until a regrade'
   expect(items).toContainEqual({ traceId: old[0].traceId, before: 'pass', after: 'fail' });
   expect((await gradedEntry(server, old)).verdict.status).toBe('fail');
 });
+
+test('a trace past the size limit is inconclusive, and its neighbours are graded', { timeout: 120_000 }, async () => {
+  const data = tempFolder();
+  const collector = await startServer(['--data', data, '--no-grading']);
+  const huge = turnSpans({ calls: Array(17).fill({ tool: 'read', result: ' '.repeat(8_000_000) }) });
+  const small = turnSpans({ calls: [LOOKUP] });
+  for (const span of [...huge, ...small]) await send(collector, [span]);
+  await collector.stop();
+  const server = await startServer(['--data', data]);
+  expect((await gradedEntry(server, huge)).verdict).toMatchObject({
+    status: 'inconclusive',
+    skipped: [{ reason: expect.stringContaining('128 MiB') }],
+  });
+  expect((await gradedEntry(server, small)).verdict.status).toBe('pass');
+});

@@ -19,22 +19,17 @@ export interface WorkerOptions {
   /** Started at once and kept. Others start when needed, and end when idle. */
   minThreads: number;
   maxThreads: number;
-  /** The module that they run. */
-  filename?: string;
-  stallSeconds?: number;
 }
 
 /** Worker threads that survive their work: a trace that hangs or kills one is set aside, and the job runs again. */
 export class Workers {
   readonly #pool: Piscina;
   readonly #connection: Connection;
-  readonly #stallSeconds: number;
 
-  constructor({ connection, minThreads, maxThreads, filename, stallSeconds = STALL_SECONDS }: WorkerOptions) {
+  constructor({ connection, minThreads, maxThreads }: WorkerOptions) {
     this.#connection = connection;
-    this.#stallSeconds = stallSeconds;
     this.#pool = new Piscina({
-      filename: filename ?? createRequire(import.meta.url).resolve('#package/dist/grader-service/grading/worker.js'),
+      filename: createRequire(import.meta.url).resolve('#package/dist/grader-service/grading/worker.js'),
       minThreads,
       maxThreads,
       idleTimeout: 120_000,
@@ -69,7 +64,7 @@ export class Workers {
         // One death may be chance. A second on the same trace is that trace's doing.
         if (!stalled && !diedOn.has(suspect)) diedOn.add(suspect);
         else if (suspect === undefined || unreadable.has(suspect)) throw error;
-        else unreadable.set(suspect, stalled ? `it took over ${this.#stallSeconds} s` : 'it crashed its worker twice');
+        else unreadable.set(suspect, stalled ? `it took over ${STALL_SECONDS} s` : 'it crashed its worker twice');
       } finally {
         watchdog.stop();
       }
@@ -89,7 +84,7 @@ export class Workers {
       const now = beats();
       still = now === last && now > 0 ? still + 1 : 0;
       last = now;
-      if (still >= this.#stallSeconds) controller.abort();
+      if (still >= STALL_SECONDS) controller.abort();
     }, 1000);
     return { signal: controller.signal, stop: () => clearInterval(timer) };
   }

@@ -10,7 +10,7 @@ export async function deleteOldTraces(store: Store, before: number): Promise<voi
   const spared = sql`
     SELECT trace_id FROM ${qualified(store, 'verdicts')} FINAL
     WHERE received < ${cutoff} AND (status IN ('fail', 'suspect') OR last_received >= ${cutoff} OR recheck_at > 0)
-    UNION ALL SELECT trace_id FROM ${qualified(store, 'decisions')}
+    UNION ALL SELECT trace_id FROM ${qualified(store, 'decisions')} FINAL
     UNION ALL SELECT trace_id FROM ${qualified(store, 'evidence')} WHERE received > ${checkpoint}`;
   const expired = sql`received < ${cutoff} AND trace_id NOT IN (${spared})`;
 

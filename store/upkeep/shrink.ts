@@ -14,7 +14,7 @@ export async function bulkyPassedTraces(store: Store, from: number, to: number, 
     SELECT trace_id FROM verdicts FINAL
     WHERE last_received >= ${from} AND last_received < ${to} AND trace_id > ${after} AND status = 'pass'
       AND arrayExists(result -> lengthUTF8(result) > ${BULKY_LENGTH}, step_result)
-      AND trace_id NOT IN (SELECT trace_id FROM decisions)
+      AND trace_id NOT IN (SELECT trace_id FROM decisions FINAL)
     ORDER BY trace_id LIMIT 2000`);
   return rows.map((row) => row.trace_id);
 }
