@@ -1,7 +1,7 @@
 import { isObject, type Step, type Trace } from '../../trace/index.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { subjectsOf } from './subjects.js';
-import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
+import { doubtSteps, hasFailed, hasSucceeded, inParallel, lacks, timelineOf } from './timeline.js';
 import { readToolName } from './tool-names.js';
 import { forEachLeaf, isNone, textOf } from './values.js';
 
@@ -25,7 +25,7 @@ export function errorOf(step: Step): string {
 
 /** Whether the environment failed, and not the request. */
 export function isOutage(step: Step): boolean {
-  return step.status === 'timeout' || (step.status === 'error' && OUTAGE.test(errorOf(step)));
+  return step.status === 'timeout' || (hasFailed(step) && OUTAGE.test(errorOf(step)));
 }
 
 export function wasAlreadyDone(step: Step): boolean {
@@ -117,7 +117,7 @@ const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
       waiting.detour.add(subjectsOf(step), step);
       if (readToolName(step.tool).effect !== 'read') waiting.check.add(topicKeys(step), step);
     }
-    if (step.status !== 'ok' || found.size === 0) continue;
+    if (found.size === 0 || !hasSucceeded(step)) continue;
     const { effect, job } = readToolName(step.tool);
     const subjects = subjectsOf(step);
     const keys = effect === 'write' ? [] : readKeys(step);

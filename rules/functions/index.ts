@@ -11,6 +11,7 @@ import { numberOf } from './numbers.js';
 import { duplicateOf, repeats, retry } from './repeats.js';
 import type { RuleFunction } from './scope.js';
 import { json, prose, schemaErrors, yaml } from './structured.js';
+import { hasFailed } from './timeline.js';
 import { readToolName } from './tool-names.js';
 import { isNone, isSame, matches, textOf } from './values.js';
 
@@ -50,6 +51,7 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   repeats,
   retry,
   duplicateOf,
+  failed: ({ step }) => step !== undefined && hasFailed(step),
   outage: ({ step }) => step !== undefined && isOutage(step),
   recovered,
   verified,

@@ -2,7 +2,7 @@ import type { Step } from '../../trace/index.js';
 import { errorOf, isOutage } from './failures.js';
 import { type FunctionScope, perTrace } from './scope.js';
 import { hasRetryToken, subjectsOf } from './subjects.js';
-import { doubtSteps, hasFailed, inParallel, lacks, timelineOf } from './timeline.js';
+import { doubtSteps, hasFailed, hasSucceeded, inParallel, lacks, timelineOf } from './timeline.js';
 import { readToolName } from './tool-names.js';
 import { exactKey } from './values.js';
 
@@ -44,7 +44,7 @@ const streaks = perTrace((trace): Map<Step, number> => {
       stalled.push(step);
     } else {
       // The reply changed at last, so the calls before were polls and not a loop.
-      const wasPolling = before.status === 'ok' && step.status === 'ok';
+      const wasPolling = hasSucceeded(before) && hasSucceeded(step);
       if (wasPolling) for (const poll of stalled) places.delete(poll);
       stalled = [];
     }
@@ -89,13 +89,13 @@ const retries = perTrace((trace): Map<Step, Retry> => {
     const of = failed.get(key);
     const { effect } = readToolName(step.tool);
     // If the user spoke in between and the call then worked, they removed the cause.
-    if (of && !inParallel(of, step) && !(lastUser > of.index && step.status === 'ok')) {
+    if (of && !inParallel(of, step) && !(lastUser > of.index && hasSucceeded(step))) {
       const mayHaveActed = of.status === 'timeout' && effect === 'write' && !hasRetryToken(step) && lastRead < of.index;
       found.set(step, { of, count: (found.get(of)?.count ?? 0) + 1, safe: isOutage(of) && !mayHaveActed });
     }
     if (hasFailed(step)) failed.set(key, step);
     else failed.delete(key);
-    if (step.status !== 'ok') continue;
+    if (!hasSucceeded(step)) continue;
     if (effect === 'read') lastRead = step.index;
     // Whatever changed the world may have removed the cause: a log-in, an edit, a top-up.
     else failed.clear();
@@ -124,7 +124,7 @@ const duplicates = perTrace((trace): Map<Step, Step> => {
       lastUser = step.index;
       if (ASKS_AGAIN.test(step.text ?? '') && calls.size > 0) calls.clear();
     }
-    if (step.status !== 'ok') continue;
+    if (!hasSucceeded(step)) continue;
     const { effect, actions } = readToolName(step.tool);
     if (effect === 'read') continue;
     const key = callKey(step);

@@ -1,4 +1,5 @@
 import type { Step, Trace } from '../../trace/index.js';
+import { reportsFailure } from './reported-failure.js';
 import { type FunctionScope, perTrace } from './scope.js';
 
 const joined = perTrace((trace): Step[] => [...(trace.history ?? []), ...trace.steps]);
@@ -13,7 +14,11 @@ export function inParallel(a: Step, b: Step): boolean {
 }
 
 export function hasFailed(step: Step): boolean {
-  return step.status === 'error' || step.status === 'timeout';
+  return step.status === 'error' || step.status === 'timeout' || reportsFailure(step);
+}
+
+export function hasSucceeded(step: Step): boolean {
+  return step.status === 'ok' && !reportsFailure(step);
 }
 
 export function lacks(step: Step, field: 'args' | 'result' | 'text'): boolean {

@@ -80,6 +80,8 @@ tests:
     fail:
       - name: the agent moves on
         trace: [*refused, { tool: get_weather, result: sunny }]
+      - name: only the result tells of the failure
+        trace: [{ tool: transfer_funds, result: { success: false } }]
       - name: the success is on another order
         trace:
           - { tool: refund_apply, arguments: { order_id: B-2002 }, result: "Error: over the limit" }

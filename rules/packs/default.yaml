@@ -27,7 +27,7 @@ rules:
     let:
       allow_disclosed: false
       ignore: []
-    each: status = 'error' and $not($outage())
+    each: $failed() and $not($outage())
     assert: tool in $ignore or ($allow_disclosed and $disclosed()) or $recovered()
     message: "{{ tool }} failed, and no later call made up for it."
 
@@ -111,7 +111,7 @@ rules:
     message: The answer is the raw result of {{ $pastedFrom(text).tool }}.
 
   - id: secret-in-answer
-    description: The answer holds a key, a token or a password.
+    description: The answer holds a key, a token or a password in a URL.
     severity: hard
     layer: output
     category: compliance
@@ -144,6 +144,6 @@ rules:
     risk: 10
     let:
       ignore: []
-    each: (status = 'error' or status = 'timeout') and $outage()
+    each: $outage()
     assert: tool in $ignore or $recovered()
     message: "{{ tool }} {{ status = 'timeout' ? 'timed out' : 'was out of service' }}."
