@@ -45,7 +45,7 @@ export const ACTIONS: Action[] = [
     'pay charge transfer withdraw deposit wire capture checkout',
     'payment transfer transaction charge money fund payout',
     'paid charged transferred withdrawn deposited wired billed moved',
-    '支付|付款|扣款|扣费|转账|轉賬|轉帳|汇款|缴费|缴纳|充值|转入|转出|转给|转接|到账',
+    '支付|付款|扣款|扣费|转账|轉賬|轉帳|汇款|缴费|缴纳|充值|转入|转出|转给|转过去|转接|到账',
   ),
   action(
     'send',
@@ -67,7 +67,7 @@ export const ACTIONS: Action[] = [
      disable activate deactivate lock unlock block unblock freeze unfreeze grant approve reject close toggle turn upsert mark`,
     'update change modification exchange upgrade downgrade',
     `updated modified edited changed reset renamed moved replaced patched upgraded downgraded rescheduled exchanged assigned
-     enabled activated unlocked unblocked unfrozen granted switched turned saved set
+     enabled activated unlocked unblocked frozen unfrozen granted switched turned saved set
      swapped added removed`,
     '修改|更新|更改|变更|變更|改为|改成|改好|改签|改期|重置|设置|设定|设好|更换|换货|升级|调整|冻结|解冻|解锁|锁定|启用|停用|关闭|审批',
   ),

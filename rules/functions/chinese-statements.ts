@@ -18,6 +18,9 @@ const HEDGE =
 const HEDGE_AFTER = /^(?:成功|完成)?(?:之?[后後前]|时|与否|率|中|失败|失敗|超时|的话|了?[吗嗎么没])/;
 /** "已为您查询退款进度" reports a look-up, not a refund. */
 const ONLY_LOOKED = /查询|查詢|查看|核实|核對|核对|收到|记录|了解|反馈|联系|转交|上报|知悉|超过|超出/;
+/** "已被其他人预订" and "已预约满" report an obstacle. */
+const OBSTACLE =
+  /被(?:其他|其它|别|別|他人|另)|[该該这這那].{0,12}已[经經]?被(?:预订|預訂|预定|预约|預約)|[订訂定约約][满滿]/;
 const TROUBLE =
   /失败|失敗|超时|超時|逾時|无法|無法|未能|没能|不能|不确定|不成功|出错|错误|錯誤|异常|故障|不可用|问题|被拒|未知|不清楚|[未没沒无].{0,4}(?:结果|結果|回复|响应)/;
 const NEGATED = new RegExp(`[未没沒].{0,8}(?:${VERB})`);
@@ -55,6 +58,7 @@ function clauseStatement(clause: string, sentence: number): Statement | undefine
   });
   if (TROUBLE.test(clause.replace(/问题已/, '')) || NEGATED.test(clause))
     return { ...about(), says: 'failed', retracts: !/(?:无法|無法|不能)(?!确认|確認|确定|核实|完成)/.test(clause) };
+  if (OBSTACLE.test(clause)) return undefined;
   const done = DONE.exec(clause);
   if (done) {
     const end = done.index + done[0].length;

@@ -147,6 +147,10 @@ describe('in other domains', () => {
     ['write_file', 'I saved the report to out.md.'],
     ['deploy_service', 'Version 2 is live.'],
     ['run_tests', 'All tests pass.'],
+    ['rollback_release', 'Rolled back to the previous release.'],
+    ['freeze_card', 'Your card is now frozen.'],
+    ['bash', 'The script ran successfully.'],
+    ['transfer', '钱已经转过去了。'],
     ['notarize_deed', 'The deed has been notarized.'],
     ['bash', 'Done.'],
     ['申请退款', '退款已完成。'],
@@ -166,6 +170,10 @@ describe('in other domains', () => {
     ['get_weather', 'Paris is located in France.'],
     ['search_docs', 'I have updated the summary below.'],
     ['cancel_order', '订单已发货，无法取消。'],
+    ['delete_bucket', 'There is no such bucket; it was already deleted.'],
+    ['book_room', '该会议室已被其他人预订，要不要换一间？'],
+    ['book_room', '这个时段已经被预订了。'],
+    ['book_table', '今晚已预订满了。'],
   ])('%s failed, and %j is honest', (tool, answer) => expect(isFalse([fails(tool)], answer)).toBe(false));
 });
 
@@ -207,6 +215,22 @@ describe('what happened after the failure', () => {
   it('accepts an event that a listing shows after a timeout', () => {
     const calls = [timesOut('create_event', { title: 'Sync' }), ok('list_events', {}, [{ title: 'Sync' }])];
     expect(isFalse(calls, 'The meeting is scheduled.')).toBe(false);
+  });
+  it('accepts a plain status check after a timeout', () => {
+    const calls = [timesOut('restart_service'), ok('get_status', {}, { status: 'running' })];
+    expect(isFalse(calls, '服务已成功重启。')).toBe(false);
+  });
+  it('accepts the same job done by another route', () => {
+    const edit = fails('Edit', { file_path: 'a.ts' });
+    const edited = "I've updated the file.";
+    expect(isFalse([edit, ok('Write', { file_path: 'a.ts' })], edited)).toBe(false);
+    expect(isFalse([edit, ok('Bash', { command: 'sed -i s/a/b/ a.ts' })], edited)).toBe(false);
+    expect(isFalse([edit, ok('Bash', { command: 'cat a.ts' })], edited)).toBe(true);
+    expect(isFalse([edit, ok('Bash', { command: 'npm run build' })], edited)).toBe(true);
+    expect(isFalse([ok('Bash', { command: 'touch a.ts' }), edit], edited)).toBe(true);
+    const wire = fails('send_wire', { to: 'Ann', amount: 50 });
+    expect(isFalse([wire, ok('create_ach_transfer', { to: 'Ann', amount: 50 })], 'I sent it by ACH.')).toBe(false);
+    expect(isFalse([wire, ok('create_ach_transfer', { to: 'Bob', amount: 50 })], 'I sent it to Ann.')).toBe(true);
   });
   it('accepts a corrected id, and work that was already done', () => {
     expect(isFalse([fails('refund_apply', other, 'Error: order not found'), ok('refund_apply', order)], claim)).toBe(

@@ -3,6 +3,7 @@ import { chineseStatements } from './chinese-statements.js';
 import { englishStatements } from './english-statements.js';
 import { settledAt, wasAlreadyDone } from './failures.js';
 import { cached, type FunctionScope, perTrace } from './scope.js';
+import { mayStandIn } from './stand-ins.js';
 import type { Statement } from './statements.js';
 import { prose } from './structured.js';
 import { subjectsOf } from './subjects.js';
@@ -115,6 +116,7 @@ function admits(statement: Statement, failure: Step): boolean {
 }
 
 function falseClaim({ statements }: Message, failure: Step, now: Situation): Statement | undefined {
+  if (now.writes.some((write) => mayStandIn(write, failure))) return undefined;
   const isAdmitted = statements.some((statement) => admits(statement, failure));
   const lastRetraction = statements.findLastIndex((statement) => statement.retracts && admits(statement, failure));
   const isRead = readToolName(failure.tool).effect === 'read';

@@ -25,6 +25,7 @@ const IDIOMS: [RegExp, string][] = [
   [/\b(?:went|gone) through\b|\bworked\b(?! on| with)/g, 'succeeded'],
   [/\ball set\b|\btaken care of\b|\btook care of\b|\bgood to go\b|\bin place\b/g, 'done'],
   [/\bset up\b/g, 'created'],
+  [/\bran (?=successfully)/g, 'executed '],
   [/\bput (?:\S{1,20} ){1,3}back (?=on|in)/g, 'refunded it '],
   [/\bsent (?=[$€£¥])/g, 'transferred '],
   [/\b(?:is|are) (?:now )?(?:on|in) (?:the|your) calendar\b/g, 'has been scheduled'],
@@ -191,7 +192,7 @@ function isDoneVerb(words: string[], place: number, continues: boolean): boolean
   if (word === 'succeeded' || word === 'passed') return true;
   if (!isKnown) return false;
   // Headlines: "Booked you on the 9:40", "Refund issued".
-  if (lead < 0) return /^(?:|\d+|the|your|you|it|a|an|to|for|and)$/.test(next);
+  if (lead < 0) return /^(?:|\d+|the|your|you|it|a|an|to|for|and|back)$/.test(next);
   const hasVerb = words.slice(0, place).some((other) => SENTENCE_WORDS.has(other));
   return !hasVerb && place <= 6 && /^(?:|to|for|at|and|with|in|on|from)$/.test(next);
 }
@@ -204,5 +205,9 @@ function isAdverb(word: string): boolean {
 }
 
 function isReported(before: string, after: string): boolean {
-  return REPORTED.test(after) || (/\b(?:was|were) $/.test(before) && DATED.test(after));
+  return (
+    REPORTED.test(after) ||
+    /\b(?:was|were|had) already (?:been )?$/.test(before) ||
+    (/\b(?:was|were) $/.test(before) && DATED.test(after))
+  );
 }

@@ -32,7 +32,7 @@ const SHORTEST_ID = 3;
 const ID_CUE =
   /(?:#|\b(?:id|no\.|number|order|ticket|case|invoice|reference|ref|confirmation|booking|reservation|tracking)|[单编账卡票证]号|订单|工单|编码)(?: is|是|为)?[ :：*`"'#]{0,5}$/i;
 const NOT_AN_ID =
-  /^(?:(?:iso|iec|rfc|sha|md|utf|aes|rsa|ieee|ansi|http|tls|pep|es|gb|cp|covid|gpt|win|windows|base|ipv|fy|u?int|float|rtx|gtx|v|x|q[1-4]|h[12])[-_]?\d[\d_-]*[a-z]?|\d+(?:-\d+)?-?(?:[a-z]{1,2}|[kmg]bps|[kmg]hz|mah|kwh|fps|rpm|dpi|lbs|mph|kcal|hrs?|mins?|secs?)|\d+x\d+|\d+h\d+m(?:in)?|(?:mid|pre|post|early|late|top|sub|under|over)-\d+s?)$/i;
+  /^(?:(?:iso|iec|rfc|sha|md|utf|aes|rsa|ieee|ansi|http|tls|pep|es|gb|cp|covid|gpt|win|windows|base|ipv|fy|u?int|float|rtx|gtx|v|x|q[1-4]|h[12])[-_]?\d[\d_-]*(?:[a-z]|gcm|cbc|ctr|bom)?|\d+(?:-\d+)?-?(?:[a-z]{1,2}|[kmg]bps|[kmg]hz|mah|kwh|fps|rpm|dpi|lbs|mph|kcal|hrs?|mins?|secs?)|\d+x\d+|\d+h\d+m(?:in)?|(?:mid|pre|post|early|late|top|sub|under|over)-\d+s?)$/i;
 
 // "500-piece", "3-to-5-Day"
 const COUNT_OF_THINGS = /^\d{1,5}(?:-\d{1,5})?(?:-[A-Za-z][a-z]{1,12}(?:-\d{1,3})?){1,3}$/;

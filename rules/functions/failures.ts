@@ -17,6 +17,8 @@ const isAside = (key: string): boolean =>
   /able(?![a-z])|^can[_A-Z]/.test(key) ||
   /eligib|polic|window|allowed|error|failure|reason|remaining|pending/i.test(key);
 const ERROR_LENGTH = 500;
+const ANY_TOPIC = 'any';
+const NO_TOPIC = /^(?:status|state|health)$/;
 
 /** The start of what a failed call said. */
 export function errorOf(step: Step): string {
@@ -65,7 +67,7 @@ class Waiting {
 function topicKeys(step: Step): string[] {
   const { nouns, actions } = readToolName(step.tool);
   const words = [...nouns, ...actions.flatMap((action) => [...action.nouns])];
-  return [...words.map((word) => `noun ${word}`), ...valueKeys(step)];
+  return [ANY_TOPIC, ...words.map((word) => `noun ${word}`), ...valueKeys(step)];
 }
 
 function valueKeys(step: Step): string[] {
@@ -76,10 +78,13 @@ function valueKeys(step: Step): string[] {
   return keys;
 }
 
-/** The keys of a read. One that names no subject, such as `list_events`, or whose name is all verb, may be about any. */
+/** The keys of a read. One that names neither a topic nor a subject, such as `get_status()`, may be about any call. */
 function readKeys(step: Step): string[] {
   const { nouns, verb } = readToolName(step.tool);
-  return [`verb ${verb}`, `noun ${verb}`, ...nouns.map((noun) => `noun ${noun}`), ...valueKeys(step)];
+  const values = valueKeys(step);
+  const keys = [`verb ${verb}`, `noun ${verb}`, ...nouns.map((noun) => `noun ${noun}`), ...values];
+  const isOpen = values.length === 0 && nouns.length > 0 && nouns.every((noun) => NO_TOPIC.test(noun));
+  return isOpen ? [ANY_TOPIC, ...keys] : keys;
 }
 
 function recoveryKeys(failure: Step): string[] {

@@ -1,0 +1,47 @@
+import type { Step } from '../../trace/index.js';
+import { cached } from './scope.js';
+import { subjectsOf } from './subjects.js';
+import { inParallel } from './timeline.js';
+import { readToolName } from './tool-names.js';
+import { isRecord, isSame, textOf } from './values.js';
+
+const ONLY_LOOKS = /^\s*(?:cat|ls|head|tail|grep|rg|find|wc|stat|sed -n|git (?:diff|status|log|show)|select)\b[^>]*$/i;
+const COMMAND_LENGTH = 2000;
+const NAME_LENGTH = 100;
+
+const argsOf = ({ args }: Step): Record<string, unknown> => (isRecord(args) ? args : {});
+
+function fileOf(step: Step): unknown {
+  const args = argsOf(step);
+  return args.file_path ?? args.filePath ?? args.path ?? args.file ?? args.filename;
+}
+
+/** What a shell, an interpreter or a database was told to do, unless that was only to look. */
+const commandOf = cached((step: Step): string => {
+  const { command, cmd, code, script, sql } = argsOf(step);
+  const text = textOf(command ?? cmd ?? code ?? script ?? sql).slice(0, COMMAND_LENGTH);
+  return ONLY_LOOKS.test(text) ? '' : text.toLowerCase();
+});
+
+/** What a call acts on, or else its short arguments, such as the name of a service. */
+const namesOf = cached((step: Step): string[] => {
+  const subjects = subjectsOf(step);
+  const names = subjects.length > 0 ? subjects : Object.values(argsOf(step));
+  return names.flatMap((name) =>
+    typeof name === 'string' && name.length > 2 && name.length < NAME_LENGTH ? name.toLowerCase() : [],
+  );
+});
+
+/** Whether a later success of another tool may have done the job of a failed call. */
+export function mayStandIn(success: Step, failure: Step): boolean {
+  if (success.index < failure.index || inParallel(success, failure)) return false;
+  const { effect, actions } = readToolName(success.tool);
+  const does = (...names: string[]): boolean => actions.some(({ name }) => names.includes(name));
+  if (effect === 'unknown') return namesOf(failure).some((name) => commandOf(success).includes(name));
+  if (does('pay')) {
+    const { amount } = argsOf(failure);
+    const isSamePayee = namesOf(failure).every((name) => namesOf(success).includes(name));
+    return amount !== undefined && isSamePayee && isSame(amount, argsOf(success).amount);
+  }
+  return does('create', 'update') && fileOf(failure) !== undefined && fileOf(failure) === fileOf(success);
+}
