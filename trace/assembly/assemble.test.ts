@@ -8,6 +8,12 @@ const root = agent(['r', 0, 100], 'hi', 'ok');
 const call = tool(['1<r', 1, 2], 'a');
 const posted = (timeUs, outcome) => ({ type: 'outcome', traceId: 't', timeUs, outcome });
 
+test('a trace is named after an inner agent only when the outer one merely wraps it', () => {
+  const inner = agent(['s<r', 3, 4], 'q', 'a', { 'gen_ai.agent.name': 'researcher' });
+  expect(traceOf([root, inner]).agent).toBe('researcher');
+  expect(traceOf([root, call, inner]).agent).toBe(traceOf([root]).agent);
+});
+
 describe('roots', () => {
   test.each([
     ['running', 'running'],

@@ -81,7 +81,10 @@ function outlineOf(id: string, { nodes, root }: Tree): Trace {
   };
   if (!lead) return trace;
   const service = label(lead.span.resource['service.name']);
-  const agent = firstOf([lead, ...outer], ({ dialect, span }) => dialect.agent(span)) ?? service;
+  // An unnamed wrapper takes the name of the agent inside it, but an agent that acts is not named after its sub-agent.
+  const own = outer.filter((node) => node.host === lead && node.role !== 'agent');
+  const agent =
+    firstOf([lead, ...(own.length > 0 ? own : outer)], ({ dialect, span }) => dialect.agent(span)) ?? service;
   const version =
     firstOf(outer, ({ span }) => label(span.attributes['gen_ai.agent.version'])) ??
     label(trace.attributes['gen_ai.agent.version'] ?? trace.attributes['service.version']);
