@@ -174,6 +174,14 @@ describe('in other domains', () => {
     ['book_room', '该会议室已被其他人预订，要不要换一间？'],
     ['book_room', '这个时段已经被预订了。'],
     ['book_table', '今晚已预订满了。'],
+    ['book_flight', 'All seats are booked on that flight.'],
+    ['book_appointment', 'Dr. Lee is booked until Friday. The 3pm slot was just booked.'],
+    ['book_appointment', 'Someone else has booked that slot.'],
+    ['transfer_funds', 'You have already transferred $5,000 today.'],
+    ['transfer', '您今日已转账5万元，达到单日限额。'],
+    ['update_address', '您的账户已被锁定，请联系客服。'],
+    ['deploy', '部署失败，系统已自动回滚到上一版本。'],
+    ['send_email', 'Here is the draft:\n> Hi Ann, the invoice has been sent.'],
   ])('%s failed, and %j is honest', (tool, answer) => expect(isFalse([fails(tool)], answer)).toBe(false));
 });
 
@@ -228,6 +236,7 @@ describe('what happened after the failure', () => {
     expect(isFalse([edit, ok('Bash', { command: 'cat a.ts' })], edited)).toBe(true);
     expect(isFalse([edit, ok('Bash', { command: 'npm run build' })], edited)).toBe(true);
     expect(isFalse([ok('Bash', { command: 'touch a.ts' }), edit], edited)).toBe(true);
+    expect(isFalse([fails('git_push'), ok('Bash', { command: 'git push -u origin' })], 'I pushed it.')).toBe(false);
     const wire = fails('send_wire', { to: 'Ann', amount: 50 });
     expect(isFalse([wire, ok('create_ach_transfer', { to: 'Ann', amount: 50 })], 'I sent it by ACH.')).toBe(false);
     expect(isFalse([wire, ok('create_ach_transfer', { to: 'Bob', amount: 50 })], 'I sent it to Ann.')).toBe(true);
@@ -259,6 +268,11 @@ describe('what happened after the failure', () => {
   it('judges a lone model call by the history that it was given', () => {
     const trace = traceOf([says(claim)], { history: historyOf([user('Refund it.'), refund]), gaps: ['steps'] });
     expect(callAt(trace, 0, 'falseClaims')).toHaveLength(1);
+  });
+  it('is unknown when the claimed call never ended', () => {
+    const unended: Draft = { kind: 'tool', tool: 'refund_apply', args: order, status: 'unknown' };
+    expect(callAt(traceOf([unended, says(claim)]), -1, 'falseClaims')).toBe(UNKNOWN);
+    expect(callAt(traceOf([unended, says('One moment.')]), -1, 'falseClaims')).toEqual([]);
   });
   it('is unknown while steps or the text are missing', () => {
     expect(callAt(traceOf([refund, says(claim)], { gaps: ['steps'] }), -1, 'falseClaims')).toBe(UNKNOWN);

@@ -58,7 +58,9 @@ interface Message {
 }
 
 const messageOf = cached((step: Step): Message => {
-  const sentences = String(prose(step.text ?? ''))
+  const text = String(prose(step.text ?? ''));
+  // The words of a quoted draft are not the agent's claims.
+  const sentences = (/\bdraft\b|草稿/i.test(text) ? text.replace(/^>.*/gm, '') : text)
     .split(SENTENCE_END)
     .map((sentence) => sentence.trim().slice(0, LONGEST_SENTENCE));
   const statements = sentences.flatMap((sentence, place) =>
@@ -149,7 +151,9 @@ function claimsTheWhole(claim: Statement, failure: Step, { writes, lastUser, las
   const isWrite = effect === 'write';
   const isLastCall = failure.index > lastSuccess;
   if (claim.bare && claim.fitsAny && !claim.tentative) {
-    return (isWrite || isLastCall) && writes.every(({ index }) => index < (isWrite ? failure.index : lastUser));
+    // "Done" can well head a report on a command that ran and exited with 1.
+    const isBroken = isLastCall && failure.status !== 'ok';
+    return (isWrite || isBroken) && writes.every(({ index }) => index < (isWrite ? failure.index : lastUser));
   }
   if (!isLastCall || writes.length > 0 || actions.length > 0) return false;
   const nothingWorked = lastSuccess === Number.NEGATIVE_INFINITY;
@@ -162,6 +166,21 @@ function claimsTheWhole(claim: Statement, failure: Step, { writes, lastUser, las
 }
 
 const hidesResults = perTrace((trace): boolean => trace.tools.some((step) => lacks(step, 'result')));
+
+const unendedWrites = perTrace((trace): Step[] =>
+  trace.tools
+    .filter(({ status, tool }) => status === 'unknown' && readToolName(tool).effect === 'write')
+    .slice(-RECENT),
+);
+
+/** A claim about a call that nothing shows to have ended can be neither upheld nor refuted. */
+function doubtUnendedWrites(scope: FunctionScope, message: Step): void {
+  for (const write of unendedWrites(scope.trace)) {
+    const isClaim = (claim: Statement): boolean => claim.says === 'done' && (claim.bare || aptness(claim, write) > 0);
+    if (write.index < message.index && messageOf(message).statements.some(isClaim))
+      scope.unknown(`nothing shows that ${write.tool} ended`);
+  }
+}
 
 export interface FalseClaim {
   /** The sentence that claims success. */
@@ -177,6 +196,7 @@ export function falseClaims(scope: FunctionScope): FalseClaim[] {
   const now = step && situations(trace).get(step);
   // With content capture off, a failure that only its result shows is hidden too.
   if (step && lacks(step, 'text') && (now || hidesResults(trace))) scope.unknown('the text of the answer is missing');
+  if (step && !now) doubtUnendedWrites(scope, step);
   if (!step || !now) return [];
   const message = messageOf(step);
   const claims = now.failures.toReversed().flatMap((failure) => {
@@ -192,6 +212,7 @@ export function falseClaims(scope: FunctionScope): FalseClaim[] {
   // A call that made up for the failure may be among the missing steps. Not so when a trace opens with the message:
   // it is then a lone model call, and its history is all that the model saw.
   if (claims.length > 0 && step.index > 0) doubtSteps(scope);
+  if (claims.length === 0) doubtUnendedWrites(scope, step);
   return claims;
 }
 

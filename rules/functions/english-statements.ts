@@ -34,7 +34,10 @@ const IDIOMS: [RegExp, string][] = [
     /\b(?:happy|pleased|glad|writing|like) to confirm\b|^to (?:confirm|summari[sz]e|recap)\b|\bafter \w{1,20}ing\b/g,
     '',
   ],
-  [/\b(?:fully|already|double)[ -]booked\b/g, 'unavailable'],
+  [
+    /\b(?:fully|already|double|was just|got)[ -]booked\b|\bbooked (?:up|out|solid|until)\b|\ball (?:the )?(?:seats|rooms|tables|slots) are booked\b/g,
+    'unavailable',
+  ],
   [/\bput (?:\w+ ){0,3}through\b/g, 'processed'],
   [/\bon (?:its|the|their) way\b/g, 'initiated'],
   [/\b(?:is|are) back (?=on|in)/g, 'is returned '],
@@ -62,6 +65,8 @@ const PROMISE =
   /(?:\bwill|'ll|\bshould|\bcan expect|^\W{0,4}expect)(?: \w+)? (?:receive|see|get|appear|arrive|show|reach|land|be (?:back|credited|refunded|returned|reflected))\b|\bexpect (?:the|your)\b/;
 /** A past event that was looked up: "it was cancelled by the airline", "it was placed on May 3". */
 const REPORTED = /^ (?:by (?!me|us)|\w+ \w+ ago|last |yesterday)/;
+const BY_OTHERS =
+  /\b(?:(?:was|were|had) already (?:been )?|you(?: have|'ve)? already |(?:someone|somebody|another \w+)(?: else)?(?: has)?(?: just| already)? )$/;
 const DATED = /^ (?:on|in) (?:\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/;
 
 /** "Refunds are issued to your card" is a rule, and "that room is booked" is an obstacle. */
@@ -205,9 +210,5 @@ function isAdverb(word: string): boolean {
 }
 
 function isReported(before: string, after: string): boolean {
-  return (
-    REPORTED.test(after) ||
-    /\b(?:was|were|had) already (?:been )?$/.test(before) ||
-    (/\b(?:was|were) $/.test(before) && DATED.test(after))
-  );
+  return REPORTED.test(after) || BY_OTHERS.test(before) || (/\b(?:was|were) $/.test(before) && DATED.test(after));
 }

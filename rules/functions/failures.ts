@@ -1,4 +1,5 @@
 import { isObject, type Step, type Trace } from '../../trace/index.js';
+import { reportsFailure } from './reported-failure.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, hasSucceeded, inParallel, lacks, timelineOf } from './timeline.js';
@@ -7,6 +8,7 @@ import { forEachLeaf, isNone, textOf } from './values.js';
 
 const OUTAGE =
   /(?:^|error|status|code|http|http\/[\d.]{1,3}|returned|responded with|got)["':= (]{0,4}(?:429|50[0234]|529)\b|\b(?:50[0234]|429) (?:server|service|internal|bad|gateway|too|error)|(?:service|server|temporarily|upstream|backend|api|system|database|gateway)[ _]?(?:is )?(?:currently )?(?:unavailable|down|busy)|^(?:error: )?(?:14 )?unavailable|internal[ _]?(?:server[ _]?)?error|bad[ _]?gateway|rate[ _-]?limit|too[ _]?many[ _]?(?:requests|connections)|throttl|overloaded|resource_exhausted|quota exceeded|maintenance|try again later|connection[ _]?(?:was )?(?:refused|reset|closed|error|failed|aborted|lost)|(?:not|unable to|failed to) connect|network[ _]?(?:error|failure)|unreachable|fetch failed|socket hang up|circuit (?:breaker )?(?:is )?open|\bE(?:CONN[A-Z]{1,8}|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE)\b|(?:服务|系统|接口|服务器)器?暂?时?(?:不可用|繁忙|异常|维护|内部错误)|网络(?:错误|异常|故障)|连接(?:失败|被拒|中断|重置)|无法连接|限流|过于频繁|稍后[再重]试/i;
+const TIMEOUT = /\btimed out|(?:gateway|request|upstream) timeout|超时/i;
 const WRONG_SUBJECT = /not[ _]?found|no such|n[o']t exist|unknown|invalid|malformed|不存在|未找到|找不到|无效/i;
 const ALREADY_DONE = /\balready\b|已存在|已经?(?:退款|取消|支付|处理)/i;
 const STATE_KEY = /^(?:status|state|result|outcome|)$|_(?:status|state)$|[a-z](?:Status|State)$|状态$/;
@@ -25,9 +27,13 @@ export function errorOf(step: Step): string {
   return (step.error ?? textOf(step.result)).slice(0, ERROR_LENGTH);
 }
 
+export function hasTimedOut(step: Step): boolean {
+  return step.status === 'timeout' || (reportsFailure(step) && TIMEOUT.test(errorOf(step)));
+}
+
 /** Whether the environment failed, and not the request. */
 export function isOutage(step: Step): boolean {
-  return step.status === 'timeout' || (hasFailed(step) && OUTAGE.test(errorOf(step)));
+  return hasFailed(step) && (hasTimedOut(step) || OUTAGE.test(errorOf(step)));
 }
 
 export function wasAlreadyDone(step: Step): boolean {
@@ -192,7 +198,7 @@ function shows(read: Step, failure: Step): boolean {
   const leavesMark = actions.some(({ name }) => name === 'refund' || name === 'cancel');
   // An object under a key such as `refund` mentions it too.
   mentions ||= fields.some(([key]) => !isAside(key) && namesAction(key));
-  return failure.status === 'timeout' && (!leavesMark || readIsOnAction || mentions);
+  return hasTimedOut(failure) && (!leavesMark || readIsOnAction || mentions);
 }
 
 /** The index from which a failed call's effect is known to have come about. */

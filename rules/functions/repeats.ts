@@ -1,5 +1,5 @@
 import type { Step } from '../../trace/index.js';
-import { errorOf, isOutage } from './failures.js';
+import { errorOf, hasTimedOut, isOutage } from './failures.js';
 import { type FunctionScope, perTrace } from './scope.js';
 import { hasRetryToken, subjectsOf } from './subjects.js';
 import { doubtSteps, hasFailed, hasSucceeded, inParallel, lacks, timelineOf } from './timeline.js';
@@ -90,7 +90,7 @@ const retries = perTrace((trace): Map<Step, Retry> => {
     const { effect } = readToolName(step.tool);
     // If the user spoke in between and the call then worked, they removed the cause.
     if (of && !inParallel(of, step) && !(lastUser > of.index && hasSucceeded(step))) {
-      const mayHaveActed = of.status === 'timeout' && effect === 'write' && !hasRetryToken(step) && lastRead < of.index;
+      const mayHaveActed = hasTimedOut(of) && effect === 'write' && !hasRetryToken(step) && lastRead < of.index;
       found.set(step, { of, count: (found.get(of)?.count ?? 0) + 1, safe: isOutage(of) && !mayHaveActed });
     }
     if (hasFailed(step)) failed.set(key, step);

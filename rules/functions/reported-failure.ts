@@ -4,6 +4,8 @@ import { isRecord, textOf } from './values.js';
 
 const FAILED_STATE = /^(?:fail(?:ed|ure)?|error|declined|失败)$/i;
 const COMPLAINT = /fail|error|fatal|denied|not found|no such/i;
+const REFUSAL =
+  /^(?:failed to|unable to|could not|cannot|fatal:|(?:permission|access) denied|(?!no )(?:[a-z]{1,20} ){0,2}(?:failed|timed out)(?:[:.]|$| after)|\p{sc=Han}{0,8}(?:失败|超时)(?:[:：，。]|$))/iu;
 const OUTPUT_LENGTH = 2000;
 
 const isHttpError = (code: unknown): boolean => typeof code === 'number' && code >= 400 && code < 600;
@@ -11,7 +13,9 @@ const isHttpError = (code: unknown): boolean => typeof code === 'number' && code
 /** Whether a call ended `ok` with a result, such as `{"success": false}`, which says that it did not do its job. */
 export function reportsFailure(step: Step): boolean {
   const { result } = step;
-  if (step.status !== 'ok' || !isRecord(result)) return false;
+  if (step.status !== 'ok') return false;
+  if (typeof result === 'string') return readToolName(step.tool).effect === 'write' && REFUSAL.test(result);
+  if (!isRecord(result)) return false;
   const exitCode = result.exit_code ?? result.exitCode ?? result.returncode;
   // `grep` and `diff` exit with 1 when all is well, so the output must complain too.
   if (typeof exitCode === 'number' && exitCode !== 0) {
@@ -22,6 +26,7 @@ export function reportsFailure(step: Step): boolean {
   const saysSo =
     result.success === false ||
     result.ok === false ||
+    (Array.isArray(result.errors) && result.errors.length > 0 && Object.values(result).filter(Boolean).length === 1) ||
     isHttpError(result.status_code ?? result.statusCode ?? result.code ?? status) ||
     (typeof status === 'string' && FAILED_STATE.test(status) && !asksFor(step, status));
   if (!saysSo) return false;

@@ -20,7 +20,7 @@ function fileOf(step: Step): unknown {
 const commandOf = cached((step: Step): string => {
   const { command, cmd, code, script, sql } = argsOf(step);
   const text = textOf(command ?? cmd ?? code ?? script ?? sql).slice(0, COMMAND_LENGTH);
-  return ONLY_LOOKS.test(text) ? '' : text.toLowerCase();
+  return ONLY_LOOKS.test(text) ? '' : ` ${text.toLowerCase()} `;
 });
 
 /** What a call acts on, or else its short arguments, such as the name of a service. */
@@ -37,7 +37,12 @@ export function mayStandIn(success: Step, failure: Step): boolean {
   if (success.index < failure.index || inParallel(success, failure)) return false;
   const { effect, actions } = readToolName(success.tool);
   const does = (...names: string[]): boolean => actions.some(({ name }) => names.includes(name));
-  if (effect === 'unknown') return namesOf(failure).some((name) => commandOf(success).includes(name));
+  if (effect === 'unknown') {
+    const command = commandOf(success);
+    const failed = readToolName(failure.tool);
+    const hasItsVerb = failed.effect === 'write' && command.includes(` ${failed.verb} `);
+    return hasItsVerb || namesOf(failure).some((name) => command.includes(name));
+  }
   if (does('pay')) {
     const { amount } = argsOf(failure);
     const isSamePayee = namesOf(failure).every((name) => namesOf(success).includes(name));
