@@ -1,6 +1,6 @@
-import type { Step } from '../../trace/index.js';
+import { isObject, type Step } from '../../trace/index.js';
 import { readToolName } from './tool-names.js';
-import { isRecord, textOf } from './values.js';
+import { textOf } from './values.js';
 
 const FAILED_STATE = /^(?:fail(?:ed|ure)?|error|declined|失败)$/i;
 const COMPLAINT = /fail|error|fatal|denied|not found|no such/i;
@@ -15,7 +15,7 @@ export function reportsFailure(step: Step): boolean {
   const { result } = step;
   if (step.status !== 'ok') return false;
   if (typeof result === 'string') return readToolName(step.tool).effect === 'write' && REFUSAL.test(result);
-  if (!isRecord(result)) return false;
+  if (!isObject(result)) return false;
   const exitCode = result.exit_code ?? result.exitCode ?? result.returncode;
   // `grep` and `diff` exit with 1 when all is well, so the output must complain too.
   if (typeof exitCode === 'number' && exitCode !== 0) {

@@ -1,15 +1,15 @@
-import type { Step } from '../../trace/index.js';
+import { isObject, type Step } from '../../trace/index.js';
 import { cached } from './scope.js';
 import { subjectsOf } from './subjects.js';
 import { inParallel } from './timeline.js';
 import { readToolName } from './tool-names.js';
-import { isRecord, isSame, textOf } from './values.js';
+import { isSame, textOf } from './values.js';
 
 const ONLY_LOOKS = /^\s*(?:cat|ls|head|tail|grep|rg|find|wc|stat|sed -n|git (?:diff|status|log|show)|select)\b[^>]*$/i;
 const COMMAND_LENGTH = 2000;
 const NAME_LENGTH = 100;
 
-const argsOf = ({ args }: Step): Record<string, unknown> => (isRecord(args) ? args : {});
+const argsOf = ({ args }: Step): Record<string, unknown> => (isObject(args) ? args : {});
 
 function fileOf(step: Step): unknown {
   const args = argsOf(step);
