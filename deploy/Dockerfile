@@ -1,4 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t tracegrade .
+# The container listens beyond loopback, so it starts only with the three tokens: see docs/operating.md.
 # Debian and not Alpine: embedded ClickHouse needs glibc.
 FROM node:24-bookworm-slim AS build
 WORKDIR /app

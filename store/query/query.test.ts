@@ -275,10 +275,9 @@ it('runs queries on a server as the account that is named for them', async () =>
 
 it('is documented as it is defined', () => {
   const page = readFileSync(join(ROOT, 'docs/queries.md'), 'utf8');
-  const unpadded = page.replace(/ +\|/g, ' |').replace(/\| -+ /g, '|---');
   for (const { name, description, columns } of describeViews()) {
     const rows = columns.map((column) => `| \`${column.name}\` | \`${column.type}\` | ${column.description} |`);
-    expect(unpadded).toContain(
+    expect(page).toContain(
       `### ${name}\n\n${description}\n\n| Column | Type | |\n|---|---|---|\n${rows.join('\n')}\n\n`,
     );
   }
