@@ -15,22 +15,23 @@ import type { RunningServer } from '../serve/start.js';
 const example = (file: string): string =>
   createRequire(import.meta.url).resolve(`#package/examples/refund-agent/${file}`);
 
+const OWN_DEFAULTS: Record<string, string> = { data: 'a temporary one, removed at the end', rules: "the example's" };
+
 export function define(command: Command): void {
-  addServeOptions(command)
-    .addHelpText(
-      'after',
-      "\nUnless told otherwise, it uses the example's rules, and a data folder that it removes at the end.",
-    )
-    .action(async (options: ServeOptions) => {
-      // Made-up traffic stays out of the folder that `serve` uses.
-      const scratch = options.data || options.clickhouse ? undefined : mkdtempSync(join(tmpdir(), 'tracegrade-demo-'));
-      const rules = options.rules ?? [example('rules.yaml')];
-      try {
-        await runServer({ ...options, data: options.data ?? scratch, rules }, sendTraffic);
-      } finally {
-        if (scratch) rmSync(scratch, { recursive: true, force: true });
-      }
-    });
+  for (const option of addServeOptions(command).options) {
+    const own = OWN_DEFAULTS[option.name()];
+    if (own) option.description = option.description.replace(/default: [^)]*/, `default: ${own}`);
+  }
+  command.action(async (options: ServeOptions) => {
+    // Made-up traffic stays out of the folder that `serve` uses.
+    const scratch = options.data || options.clickhouse ? undefined : mkdtempSync(join(tmpdir(), 'tracegrade-demo-'));
+    const rules = options.rules ?? [example('rules.yaml')];
+    try {
+      await runServer({ ...options, data: options.data ?? scratch, rules }, sendTraffic);
+    } finally {
+      if (scratch) rmSync(scratch, { recursive: true, force: true });
+    }
+  });
 }
 
 function sendTraffic({ url, store, service }: RunningServer): () => void {
