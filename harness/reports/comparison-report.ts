@@ -1,7 +1,7 @@
 import type { Comparison } from '../statistics/compare.js';
 import { SMALL_DIFFERENCE } from '../statistics/paired-test.js';
 import type { Block, Cell } from './document.js';
-import { counted, percent, section } from './run-report.js';
+import { counted, percent, section } from './wording.js';
 
 const HEADLINES = {
   better: { text: 'The second run is better', tone: 'good' },

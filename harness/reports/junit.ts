@@ -2,7 +2,8 @@ import junit, { type Builder } from 'junit-report-builder';
 import { sum } from 'simple-statistics';
 import { groupBy } from '../../trace/index.js';
 import type { Summary } from '../statistics/summary.js';
-import { describeGate, trialProblems } from './run-report.js';
+import { describeGate } from './run-report.js';
+import { trialProblems } from './trial-report.js';
 
 /**
  * A suite for each tier and a test for each case, which fails as its gate does. Where no trial failed, and the gate

@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { QueryResult } from '../api/types.js';
 import { traceLink } from '../app/links.js';
 import { Chart, SERIES_COLOURS } from '../ui/chart.js';
-import { duration, number, plural } from '../ui/format.js';
+import { duration, number, plural, shorten } from '../ui/format.js';
 import { Panel } from '../ui/panel.js';
 import { Select } from '../ui/selects.js';
 import { cellText, isNumeric, type Plot, plotOf } from './plot.js';
@@ -20,7 +20,7 @@ export function Results({ result, ms }: { result: QueryResult; ms: number }): Re
     const value = row[column];
     if (value === null) return <span className="muted">null</span>;
     const text = cellText(value);
-    if (columns[column] !== 'trace_id') return text.length > CELL_LENGTH ? `${text.slice(0, CELL_LENGTH)}…` : text;
+    if (columns[column] !== 'trace_id') return shorten(text, CELL_LENGTH);
     const step = row[columns.indexOf('step')];
     return <Link to={traceLink(text, { step: typeof step === 'number' ? step : undefined })}>{text}</Link>;
   };

@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Json } from '../api/types.js';
+import { shorten } from '../ui/format.js';
 
 const SHORT = { prose: 1200, data: 320 };
 
@@ -13,7 +14,7 @@ export function Value({ value, prose }: { value: Json; prose?: boolean }): React
   const limit = prose ? SHORT.prose : SHORT.data;
   const isLong = text.length > limit;
   const whole = (): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
-  const short = isLong ? `${text.slice(0, limit).toWellFormed()}…` : text;
+  const short = shorten(text, limit);
   return (
     <div className={prose ? 'value' : 'value data'}>
       <bdi>{isWhole ? whole() : short || <span className="muted">(empty)</span>}</bdi>{' '}

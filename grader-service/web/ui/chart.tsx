@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from 'recharts';
-import { compact, number } from './format.js';
+import { compact, number, shorten } from './format.js';
 
 export interface Series {
   name: string;
@@ -38,12 +38,11 @@ export function Chart({ title, labels, series, kind = 'stack', sideways = false 
     allowDecimals: !isWhole,
     tickFormatter: compact,
   } as const;
-  const shorten = (text = ''): string => (text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text);
   const labelAxis = {
     ...AXIS,
     type: 'category',
     dataKey: 'index',
-    tickFormatter: (index: number) => shorten(labels[index]),
+    tickFormatter: (index: number) => shorten(labels[index] ?? '', LABEL_LENGTH),
   } as const;
   return (
     <figure className="chart">

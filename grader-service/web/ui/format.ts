@@ -44,3 +44,8 @@ export function duration(ms: number | null | undefined): string {
 export function time(epochMs: number, grain: keyof typeof TIMES = 'full'): string {
   return Number.isNaN(new Date(epochMs).getTime()) ? NONE : TIMES[grain].format(epochMs);
 }
+
+/** The first `length` characters of a text, and an ellipsis when it has more. */
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}
