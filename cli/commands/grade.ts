@@ -3,7 +3,7 @@ import { grade, loadRules } from '../../rules/index.js';
 import { EXIT, raiseExitCode } from '../exit.js';
 import { entriesOf } from '../files.js';
 import { jsonOption, rulesOption } from '../options.js';
-import { count, drained, printJson, printLine } from '../output.js';
+import { count, drained, printLine } from '../output.js';
 import { Summary } from '../summary.js';
 import { formatTrace } from '../timeline.js';
 
@@ -15,6 +15,8 @@ interface Options {
 }
 
 const SHOWN = 20;
+/** Verdicts are printed several at a time, since each write is a system call. */
+const LINES_A_WRITE = 64;
 
 export function define(command: Command): void {
   command
@@ -31,24 +33,35 @@ async function gradeFiles(files: string[], options: Options): Promise<void> {
   const summary = new Summary();
   const ungraded = { traces: 0, hint: '' };
   let notPassed = 0;
-  for await (const entry of entriesOf(files, 'Grading')) {
-    if (!entry.gradable) {
-      ungraded.traces++;
-      ungraded.hint ||= entry.trace.hints?.[0] ?? '';
-      continue;
+  const lines: string[] = [];
+  try {
+    for await (const entry of entriesOf(files, 'Grading')) {
+      if (!entry.gradable) {
+        ungraded.traces++;
+        ungraded.hint ||= entry.trace.hints?.[0] ?? '';
+        continue;
+      }
+      const verdict = await grade(entry.trace, rules);
+      summary.add(verdict);
+      if (verdict.status === 'fail' || (options.strict && verdict.status !== 'pass')) raiseExitCode(EXIT.failed);
+      if (options.json) {
+        if (lines.push(JSON.stringify(verdict)) === LINES_A_WRITE) await flush(lines);
+      } else if (verdict.status !== 'pass' && (++notPassed <= SHOWN || options.all)) {
+        printLine(`${formatTrace(entry, verdict, 'fold')}\n`);
+        await drained();
+      }
     }
-    const verdict = await grade(entry.trace, rules);
-    summary.add(verdict);
-    if (verdict.status === 'fail' || (options.strict && verdict.status !== 'pass')) raiseExitCode(EXIT.failed);
-    if (options.json) printJson(verdict);
-    else if (verdict.status !== 'pass' && (++notPassed <= SHOWN || options.all)) {
-      printLine(`${formatTrace(entry, verdict, 'fold')}\n`);
-    }
-    await drained();
+  } finally {
+    await flush(lines);
   }
   if (notPassed > SHOWN && !options.all) printLine(`${notPassed - SHOWN} more did not pass; --all shows them.\n`);
   if (!options.json && summary.total > 0) printLine(String(summary));
   if (ungraded.traces > 0) console.error(`Not graded: ${count(ungraded.traces, 'trace')}. ${ungraded.hint}`);
   // A gate that graded nothing has shown nothing.
   if (summary.total === 0) raiseExitCode(EXIT.broken);
+}
+
+function flush(lines: string[]): Promise<void> {
+  if (lines.length > 0) printLine(lines.splice(0).join('\n'));
+  return drained();
 }
