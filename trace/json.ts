@@ -3,9 +3,9 @@ import type { Json, JsonObject } from './types.js';
 /** JSON found inside a text is parsed only up to this depth, so that code which walks it cannot overflow the stack. */
 export const MAX_JSON_DEPTH = 100;
 
-// The digits come first and are spelled out, because V8 then skips through text many characters at a time. They count
-// only where a value may start, so that long ids and timestamps inside strings rarely cost the slow path.
-const LONG_INTEGER = new RegExp(`${'\\d'.repeat(16)}(?<=(?:^|[:,[])\\s*-?\\d{16})`);
+// Only where a value may start, so that long ids and timestamps inside strings rarely cost the slow path. V8 skips
+// through text many characters at a time only if the digits are spelled out, and nothing is consumed before them.
+const LONG_INTEGER = new RegExp(`(?<![\\w"])${'\\d'.repeat(16)}(?<=(?:^|[:,[])\\s*-?\\d{16})`);
 const QUOTE_OR_NUMBER = /"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^-?[1-9]\d{15,}$/;
 const BACKSLASH = 92;
