@@ -24,18 +24,26 @@ const squeezedResult = cached((step: Step): string => {
 });
 const resultKey = cached((step: Step): string => exactKey(step.result));
 
+/** Empty when the text holds no JSON object or list. */
+function keyOfPayload(text: string): string {
+  const payload = json(text);
+  return typeof payload === 'object' && !isNone(payload) ? exactKey(payload) : '';
+}
+
 /** `$pastedFrom(text)`: the earlier call whose raw result makes up most of the text. */
 export function pastedFrom(scope: FunctionScope, text: unknown): Step | undefined {
   if (typeof text !== 'string' || !RAW_SIGNS.some((sign) => sign.test(text))) return undefined;
   const { tools } = scope.trace;
   const end = countBelow(tools, horizonOf(scope));
   const answer = squeezed(text);
-  const payload = json(text);
-  const payloadKey = typeof payload === 'object' && !isNone(payload) ? exactKey(payload) : undefined;
+  let payloadKey: string | undefined;
   return tools.slice(Math.max(0, end - RECENT), end).findLast((step) => {
     const result = squeezedResult(step);
     if (result.length * 2 < answer.length || result === '') return false;
-    if (typeof step.result === 'object' && payloadKey === resultKey(step)) return true;
+    if (typeof step.result === 'object') {
+      payloadKey ??= keyOfPayload(text);
+      if (payloadKey !== '' && payloadKey === resultKey(step)) return true;
+    }
     // Prose from a tool, such as a sub-agent's reply or a file that was asked for, may be passed on.
     if (typeof step.result !== 'object' && !hasFailed(step))
       return result === answer && !/[.!?。！？](?:\s|$)/.test(text);

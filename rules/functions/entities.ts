@@ -24,7 +24,10 @@ const ENTITY = new RegExp(KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|'), 
 /** Every entity has one of these, in its first word or, as in "May 5" and "USD 20", at the start of its second. */
 const ANCHOR = /[\d@/]|www\./gi;
 /** A text without the sign has no entity of that kind. */
-const SIGNS: Partial<Record<Kind, RegExp>> = { link: /:\/\/|www\.|\.[a-z]{2,3}\//i, email: /@/ };
+const SIGNS: Partial<Record<Kind, (text: string) => boolean>> = {
+  link: (text) => /www\./i.test(text) || (text.includes('/') && /:\/\/|\.[a-z]{2,3}\//i.test(text)),
+  email: (text) => text.includes('@'),
+};
 const FULL_WIDTH = /[０-９Ａ-Ｚａ-ｚ－．＠]/g;
 const SPACE = 0x20;
 const SHORTEST_ID = 3;
@@ -89,7 +92,7 @@ export function findEntities(text: string): Entity[] {
 export function entities(value: unknown, kinds: unknown = KINDS): string[] {
   const text = halfWidth(textOf(value));
   const wanted: unknown[] = Array.isArray(kinds) ? kinds : [kinds];
-  if (!KINDS.some((kind) => wanted.includes(kind) && SIGNS[kind]?.test(text) !== false)) return [];
+  if (!KINDS.some((kind) => wanted.includes(kind) && SIGNS[kind]?.(text) !== false)) return [];
   const found = findEntities(text).filter(({ kind }) => wanted.includes(kind));
   return found.length === 0 ? [] : [...new Set(found.map((entity) => entity.text))];
 }

@@ -62,11 +62,14 @@ class Waiting {
 
   /** Removes and gives those that wait under the keys. A call's own round cannot answer it, so those stay. */
   take(keys: string[], success: Step): Step[] {
-    return keys.flatMap((key) => {
-      const failures = this.#byKey.get(key) ?? [];
+    const taken: Step[] = [];
+    for (const key of keys) {
+      const failures = this.#byKey.get(key);
+      if (!failures) continue;
       const firstOfRound = failures.findIndex((failure) => inParallel(failure, success));
-      return firstOfRound === 0 ? [] : failures.splice(0, firstOfRound < 0 ? failures.length : firstOfRound);
-    });
+      for (const failure of failures.splice(0, firstOfRound < 0 ? failures.length : firstOfRound)) taken.push(failure);
+    }
+    return taken;
   }
 }
 
@@ -116,6 +119,8 @@ const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
   const found = new Map<Step, Aftermath>();
   const waiting = { recovery: new Waiting(), check: new Waiting(), detour: new Waiting() };
   const reads = new Map<Step, number>();
+  const topics = new Map<Step, string[]>();
+  const awaitCheck = (failure: Step): void => waiting.check.add(entryOf(topics, failure, topicKeys), failure);
   const note = (failure: Step, field: keyof Aftermath, step: Step): void => {
     const aftermath = found.get(failure);
     if (aftermath) aftermath[field] ??= step;
@@ -126,7 +131,7 @@ const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
       found.set(step, {});
       waiting.recovery.add(recoveryKeys(step), step);
       waiting.detour.add(subjectsOf(step), step);
-      if (readToolName(step.tool).effect !== 'read') waiting.check.add(topicKeys(step), step);
+      if (readToolName(step.tool).effect !== 'read') awaitCheck(step);
     }
     if (found.size === 0 || !hasSucceeded(step)) continue;
     const { effect, job } = readToolName(step.tool);
@@ -141,8 +146,7 @@ const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
       if (isRelevant && shows(step, failure)) note(failure, 'proof', step);
       // A later read may still show it. The count keeps the pass linear.
       reads.set(failure, (reads.get(failure) ?? 0) + 1);
-      if (!found.get(failure)?.proof && (reads.get(failure) ?? 0) < MOST_READS)
-        waiting.check.add(topicKeys(failure), failure);
+      if (!found.get(failure)?.proof && (reads.get(failure) ?? 0) < MOST_READS) awaitCheck(failure);
     }
   }
   return found;

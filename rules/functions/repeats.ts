@@ -1,4 +1,4 @@
-import type { Step } from '../../trace/index.js';
+import { isObject, type Step } from '../../trace/index.js';
 import { errorOf, hasTimedOut, isOutage } from './failures.js';
 import { type FunctionScope, perTrace } from './scope.js';
 import { hasRetryToken, subjectsOf } from './subjects.js';
@@ -16,6 +16,16 @@ function callKey(step: Step): string {
   return `${step.tool} ${exactKey(step.args ?? {})}`;
 }
 
+/** Calls of one tool mostly differ in a plain argument, which shows without their keys. */
+function isSameCall(a: Step, b: Step): boolean {
+  if (a.tool !== b.tool) return false;
+  const [first, second] = [a.args, b.args];
+  if (isObject(first) && isObject(second)) {
+    for (const key in first) if (typeof first[key] === 'string' && first[key] !== second[key]) return false;
+  }
+  return callKey(a) === callKey(b);
+}
+
 function replyKey(step: Step): string {
   return hasFailed(step) ? 'failed' : exactKey(step.result, VOLATILE_KEY);
 }
@@ -28,16 +38,12 @@ function doubtArgs(scope: FunctionScope, step: Step): void {
 const streaks = perTrace((trace): Map<Step, number> => {
   const places = new Map<Step, number>();
   let previous: Step | undefined;
-  let previousKey: string | undefined;
   let stalled: Step[] = [];
   for (const step of trace.steps) {
     if (step.kind === 'assistant') continue;
     const before = previous;
     previous = step.kind === 'tool' ? step : undefined;
-    const key = before && before.tool === step.tool ? callKey(step) : undefined;
-    const isRepeat = before && key !== undefined && key === (previousKey ?? callKey(before));
-    previousKey = key;
-    if (!isRepeat) {
+    if (!before || !isSameCall(before, step)) {
       if (stalled.length > 0) stalled = [];
     } else if (replyKey(before) === replyKey(step)) {
       places.set(step, (places.get(before) ?? 1) + 1);

@@ -57,8 +57,11 @@ function matchesOne(text: string, pattern: unknown): boolean {
 export function exactKey(value: unknown, skipKey?: RegExp): string {
   if (Array.isArray(value)) return `[${value.map((item) => exactKey(item, skipKey))}]`;
   if (!isObject(value)) return JSON.stringify(value) ?? '';
-  const keys = Object.keys(value).filter((key) => !skipKey?.test(key));
-  return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${exactKey(value[key], skipKey)}`)}}`;
+  let fields = '';
+  for (const key of Object.keys(value).sort()) {
+    if (!skipKey?.test(key)) fields += `${fields && ','}${JSON.stringify(key)}:${exactKey(value[key], skipKey)}`;
+  }
+  return `{${fields}}`;
 }
 
 /** Equal for values that people would call the same. */
