@@ -23,13 +23,17 @@ export function reportsFailure(step: Step): boolean {
     return readToolName(step.tool).effect !== 'read' && COMPLAINT.test(output.join('\n'));
   }
   const { status } = result;
+  // With no message beside it, a `code` may be a door's or a coupon's.
+  const code = (result.msg ?? result.message) && result.code;
   const saysSo =
     result.success === false ||
     result.ok === false ||
     (Array.isArray(result.errors) && result.errors.length > 0 && Object.values(result).filter(Boolean).length === 1) ||
-    isHttpError(result.status_code ?? result.statusCode ?? result.code ?? status) ||
+    isHttpError(result.status_code ?? result.statusCode ?? code ?? status) ||
     (typeof status === 'string' && FAILED_STATE.test(status) && !asksFor(step, status));
-  if (!saysSo) return false;
+  if (!saysSo || result.success === true) return false;
+  const method = isObject(step.args) ? textOf(step.args.method) : '';
+  if (/^(?:get|head|post|put|patch|delete)$/i.test(method)) return !/get|head/i.test(method);
   // A look-up that finds a failed payment has done its job, and a name with no verb may be a look-up.
   const { effect, verb } = readToolName(step.tool);
   return effect === 'write' || (effect === 'unknown' && verb !== undefined);
