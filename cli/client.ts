@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { StoredEntry } from '../grader-service/index.js';
+import { toolCalls } from '../trace/index.js';
 import type { Filter } from './options.js';
 
 export type { StoredEntry };
@@ -47,8 +48,11 @@ export class Client {
   }
 
   /** Stored traces as rules see them, newest first, each with its verdict and review. */
-  entries(filter: Filter): AsyncIterable<StoredEntry> {
-    return this.pages('/api/entries', { ...filter });
+  async *entries(filter: Filter): AsyncIterable<StoredEntry> {
+    for await (const entry of this.pages<StoredEntry>('/api/entries', { ...filter })) {
+      entry.trace.tools = toolCalls(entry.trace.steps);
+      yield entry;
+    }
   }
 
   async download(path: string): Promise<AsyncIterable<Uint8Array>> {

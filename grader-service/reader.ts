@@ -1,6 +1,15 @@
 import pLimit from 'p-limit';
 import type { RuleSource } from '../rules/index.js';
-import { listPositions, locate, type Review, reviewsOf, type Store, summariesOf, verdictsOf } from '../store/index.js';
+import {
+  type Location,
+  listPositions,
+  locate,
+  type Review,
+  reviewsOf,
+  type Store,
+  summariesOf,
+  verdictsOf,
+} from '../store/index.js';
 import type { TraceEntry, Verdict } from '../trace/index.js';
 import type { Moment } from './grading/phase.js';
 import { type Job, planJobs } from './grading/plan.js';
@@ -27,6 +36,9 @@ const LABELS: Record<Review['decision'], TraceEntry['label']> = {
 const BACKTEST_BYTES = 64 * 2 ** 20;
 /** A case looks through this many of its agent's latest traces for results that it lacks. */
 const CASE_NEIGHBOURS = 200;
+const THREADS = 2;
+// Several jobs to a page, so that one is read while another is assembled.
+const JOB_BYTES = 3 * 2 ** 20;
 const CASE_BYTES = 8 * 2 ** 20;
 
 /** Rebuilds stored traces for the API, on a thread of its own so that neither ingest nor grading waits. */
@@ -40,28 +52,28 @@ export class Reader {
   constructor(store: Store, idleSeconds: number) {
     this.#store = store;
     this.#idleSeconds = idleSeconds;
-    this.#workers = new Workers({ connection: store.api, minThreads: 0, maxThreads: 2 });
+    this.#workers = new Workers({ connection: store.api, minThreads: 0, maxThreads: THREADS });
   }
 
-  /** Each `StoredEntry` as JSON text, in the order asked for. Ids that are not stored are left out. */
-  async entryTexts(traceIds: string[]): Promise<string[]> {
+  /** Each `StoredEntry` as JSON, in the order given. In a `list`, `tools` is left empty: it repeats `steps`. */
+  async entries(traces: Location[], form: 'whole' | 'list'): Promise<Buffer[]> {
     const store = this.#store;
-    // Verdicts first: evidence only grows, so the trace then holds every step that a finding can point at.
-    const [verdicts, reviews] = await Promise.all([verdictsOf(store, traceIds), reviewsOf(store, traceIds)]);
+    const ids = traces.map(({ traceId }) => traceId);
+    const [verdicts, reviews] = await Promise.all([verdictsOf(store, ids), reviewsOf(store, ids)]);
+    // A verdict may be newer than the look-up, and the trace must hold every step that a finding can point at.
+    const whole = traces.map((trace) => ({
+      ...trace,
+      stamps: [...trace.stamps, ...(verdicts.get(trace.traceId)?.stamps ?? [])],
+    }));
+    const jobs = await planJobs(store.api, whole, 'these', JOB_BYTES);
     const moment = this.#moment();
-    const texts = new Map<string, string>();
-    for (const job of await planJobs(store.api, await locate(store.api, traceIds), 'these')) {
-      for (const [id, text] of await this.#workers.run('entriesTask', job, moment, {})) texts.set(id, text);
-    }
-    return traceIds.flatMap((id) => {
-      const review = reviews.get(id);
-      const rest = JSON.stringify({
-        verdict: verdicts.get(id) ?? null,
-        review,
-        label: review && LABELS[review.decision],
-      });
+    const made = await pLimit(THREADS).map(jobs, (job) => this.#workers.run('entriesTask', job, moment, { form }));
+    const entries = new Map(made.flat());
+    return ids.flatMap((id) => {
+      const [entry, review] = [entries.get(id), reviews.get(id)];
       // Of two equal keys the later counts, so a decision's label replaces a file's.
-      return texts.has(id) ? `${texts.get(id)?.slice(0, -1)},${rest.slice(1)}` : [];
+      const rest = { verdict: verdicts.get(id)?.verdict ?? null, review, label: review && LABELS[review.decision] };
+      return entry ? Buffer.concat([entry.subarray(0, -1), Buffer.from(`,${JSON.stringify(rest).slice(1)}`)]) : [];
     });
   }
 
@@ -93,7 +105,7 @@ export class Reader {
       reviewsOf(store, ids),
       summariesOf(store, ids),
     ]);
-    const verdict = verdicts.get(traceId);
+    const verdict = verdicts.get(traceId)?.verdict;
     if (!verdict) return undefined;
     const neighbours = await listPositions(store, { agent: summary?.agent }, CASE_NEIGHBOURS);
     const job = await this.#oneJob([traceId, ...neighbours.map((position) => position[2])], CASE_BYTES);

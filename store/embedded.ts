@@ -144,6 +144,8 @@ function openEngine(path: string): Session {
   const users = join(path, 'users.xml');
   writeFileSync(config, configWith(users));
   writeFileSync(users, USERS);
+  // The default folder is inside the user's project, and traces must not be committed by accident.
+  writeFileSync(join(path, '.gitignore'), '*\n');
   try {
     return new Session(path, { connectionArgs: [`--config-file=${config}`] });
   } catch (cause) {

@@ -80,10 +80,16 @@ export function writeVerdicts(store: Store, lines: Uint8Array): Promise<void> {
   return store.grading.insert('verdicts', Object.keys(COLUMNS), lines);
 }
 
-export async function verdictsOf(store: Store, traceIds: readonly string[]): Promise<Map<string, Verdict>> {
-  const rows = await store.api.rows<{ trace_id: string; verdict: string }>(sql`
-    SELECT trace_id, verdict FROM verdicts WHERE trace_id IN ${traceIds} ORDER BY graded_at DESC LIMIT 1 BY trace_id`);
-  return new Map(rows.filter((row) => row.verdict).map((row) => [row.trace_id, JSON.parse(row.verdict)]));
+/** The latest verdict of each trace that has one, with the arrivals that it read. */
+export async function verdictsOf(
+  store: Store,
+  traceIds: readonly string[],
+): Promise<Map<string, { verdict: Verdict; stamps: number[] }>> {
+  const rows = await store.api.rows<{ trace_id: string; verdict: string; arrivals: number[] }>(sql`
+    SELECT trace_id, verdict, arrivals FROM verdicts WHERE trace_id IN ${traceIds}
+    ORDER BY graded_at DESC LIMIT 1 BY trace_id`);
+  const graded = rows.filter((row) => row.verdict);
+  return new Map(graded.map((row) => [row.trace_id, { verdict: JSON.parse(row.verdict), stamps: row.arrivals }]));
 }
 
 /** The traces that wait to be graded again, with no root yet. */

@@ -3,6 +3,7 @@ import type { TraceEntry } from '../../trace/index.js';
 import { Client } from '../client.js';
 import { entriesOf } from '../files.js';
 import { filterOf } from '../options.js';
+import { progressBar } from '../output.js';
 
 export interface InputOptions {
   rules?: string[];
@@ -24,10 +25,25 @@ export function sortPaths(paths: string[], options: InputOptions): { rules: stri
 
 /** The traces of files or, with none named, the stored traces that the filter picks. */
 export function tracesOf(files: string[], options: InputOptions, label: string): AsyncIterable<TraceEntry> {
-  if (files.length === 0) return new Client(options.url).entries(filterOf(options));
+  if (files.length === 0) return storedTraces(options, label);
   if (hasFilter(options))
     throw new Error('Filters such as --since pick stored traces. Leave them out, or name no files.');
   return entriesOf(files, label);
+}
+
+async function* storedTraces(options: InputOptions, label: string): AsyncIterable<TraceEntry> {
+  const [client, filter] = [new Client(options.url), filterOf(options)];
+  const { count } = await client.get<{ count: number }>('/api/count', { ...filter });
+  const bar = progressBar(label);
+  let done = 0;
+  try {
+    for await (const entry of client.entries(filter)) {
+      yield entry;
+      bar.update(++done, count);
+    }
+  } finally {
+    bar.stop();
+  }
 }
 
 export function hasFilter(options: InputOptions): boolean {

@@ -45,9 +45,9 @@ export function traceRoutes(api: Api, { store, reader }: ApiContext): void {
       },
     },
     async ({ params }, reply) => {
-      const [text] = await reader.entryTexts([params.id]);
-      if (!text) throw new HttpError(404, `No trace with the id "${params.id}" is stored.`);
-      return reply.type('application/json').send(text as never);
+      const [entry] = await reader.entries(await locate(store.api, [params.id]), 'whole');
+      if (!entry) throw new HttpError(404, `No trace with the id "${params.id}" is stored.`);
+      return reply.type('application/json').send(entry as never);
     },
   );
 
@@ -55,7 +55,9 @@ export function traceRoutes(api: Api, { store, reader }: ApiContext): void {
     '/api/entries',
     {
       schema: {
-        summary: 'Whole traces with their verdicts, newest first. A page of large traces may hold fewer than `limit`',
+        summary: 'Whole traces with their verdicts, newest first',
+        description:
+          '`tools` is left empty, since it repeats `steps`. A page of large traces may hold fewer than `limit`.',
         querystring: pageSchema(1000),
         response: { 200: pageOf(storedEntrySchema) },
       },
@@ -63,14 +65,23 @@ export function traceRoutes(api: Api, { store, reader }: ApiContext): void {
     async ({ query: { limit, cursor, ...filter } }, reply) => {
       const positions = await listPositions(store, filter, limit + 1, cursor);
       const ids = positions.slice(0, limit).map((position) => position[2]);
-      const sizes = new Map((await locate(store.api, ids)).map(({ traceId, bytes }) => [traceId, bytes]));
+      const located = new Map((await locate(store.api, ids)).map((trace) => [trace.traceId, trace]));
       let count = 0;
       for (let bytes = 0; count < ids.length && bytes < ENTRY_PAGE_BYTES; count++) {
-        bytes += sizes.get(ids[count] as string) ?? 0;
+        bytes += located.get(ids[count] as string)?.bytes ?? 0;
       }
-      const items = await reader.entryTexts(ids.slice(0, count));
+      const items = await reader.entries(
+        ids.slice(0, count).flatMap((id) => located.get(id) ?? []),
+        'list',
+      );
       const next = encodeCursor(positions[count] && positions[count - 1]);
-      return reply.type('application/json').send(`{"next":${JSON.stringify(next)},"items":[${items}]}` as never);
+      const parts = [
+        `{"next":${JSON.stringify(next)},"items":[`,
+        ...items.flatMap((item) => [',', item]).slice(1),
+        ']}',
+      ];
+      const body = Buffer.concat(parts.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)));
+      return reply.type('application/json').send(body as never);
     },
   );
 }

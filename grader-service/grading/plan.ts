@@ -18,6 +18,7 @@ export async function planJobs(
   connection: Connection,
   given: Location[],
   scope: 'these' | 'later-turns',
+  jobBytes = JOB_BYTES,
 ): Promise<Job[]> {
   const locations = new Map(given.map((location) => [location.traceId, location]));
   const targets = new Map<string, string[]>();
@@ -37,7 +38,7 @@ export async function planJobs(
   const groups: Job['targets'][] = [];
   let bytes = Number.POSITIVE_INFINITY;
   for (const [id, earlier] of targets) {
-    if (bytes > JOB_BYTES) {
+    if (bytes > jobBytes) {
       groups.push(new Map());
       bytes = 0;
     }

@@ -24,9 +24,13 @@ export function gradeTask(job: LoadedJob & { rules: RuleText; cause: Cause }): P
   return gradeJob(job, rulesOf(job.rules), job.cause);
 }
 
-/** Each target's `TraceEntry` as JSON text, which the main thread can pass on without parsing it. */
-export function entriesTask(job: LoadedJob): [traceId: string, entry: string][] {
-  return Array.from(assembleJob(job), ({ stored, entry }) => [stored.traceId, JSON.stringify(entry)]);
+/** Each target's `TraceEntry` as JSON, which the main thread can pass on without parsing it. */
+export function entriesTask(job: LoadedJob & { form: 'whole' | 'list' }): [traceId: string, entry: Uint8Array][] {
+  const encoder = new TextEncoder();
+  return Array.from(assembleJob(job), ({ stored, entry }) => {
+    if (job.form === 'list') entry.trace.tools = [];
+    return [stored.traceId, encoder.encode(JSON.stringify(entry))];
+  });
 }
 
 export const evidenceTask: (job: LoadedJob) => string = evidenceText;
