@@ -10,19 +10,24 @@ export interface StoredTrace {
   /** Distinct spans. */
   spans: number;
   imported: boolean;
-  bodies: Buffer[];
+  bodies: Body[];
   /** The copy that stands in for records whose bodies were emptied, and how many spans were. */
   shrunk?: { body: Buffer; emptiedSpans: number };
 }
 
 const TAB = 9;
 
+interface Body {
+  received: number;
+  json: Buffer;
+}
+
 interface Rows {
   stamps: Set<number>;
   /** For each span, whether any of its rows has a body. */
   spans: Map<string, boolean>;
   imported: boolean;
-  bodies: Buffer[];
+  bodies: Body[];
   shrunk?: Buffer;
 }
 
@@ -59,7 +64,7 @@ export function splitEvidence(rows: Uint8Array): StoredTrace[] {
     trace.imported &&= imported === '1';
     if (spanId) trace.spans.set(spanId, body !== undefined || trace.spans.get(spanId) === true);
     if (type === 'shrunk') trace.shrunk = body;
-    else if (body) trace.bodies.push(body);
+    else if (body) trace.bodies.push({ received: Number(received), json: body });
   }
   return [...traces].map(([id, { stamps, spans, imported, bodies, shrunk }]) => ({
     traceId: JSON.parse(id),
@@ -72,7 +77,8 @@ export function splitEvidence(rows: Uint8Array): StoredTrace[] {
 }
 
 export function parseEvidence({ traceId, bodies, shrunk }: StoredTrace): Evidence[] {
-  const evidence = bodies.map((body) => parseBody(body, traceId));
+  const evidence = bodies.map(({ json }) => parseBody(json, traceId));
+  dateOutcomes(evidence, bodies);
   if (!shrunk) return evidence;
   const outcomes = evidence.filter(({ type }) => type === 'outcome');
   const hasOriginals = outcomes.length < evidence.length;
@@ -83,6 +89,21 @@ export function parseEvidence({ traceId, bodies, shrunk }: StoredTrace): Evidenc
   // Spans that came after the copy was made cannot be merged into it.
   if (hasOriginals && !trace.gaps.includes('steps')) trace.gaps.push('steps');
   return [copy, ...outcomes];
+}
+
+/** An outcome is later than every span that was stored before it, however far ahead the agent's clock runs. */
+function dateOutcomes(evidence: Evidence[], bodies: Body[]): void {
+  if (!evidence.some(({ type }) => type === 'outcome')) return;
+  const byArrival = evidence
+    .map((record, index) => ({ record, received: bodies[index]?.received ?? 0 }))
+    .sort((a, b) => a.received - b.received);
+  let latest = 0;
+  for (const { record } of byArrival) {
+    if (record.type === 'span') latest = Math.max(latest, record.startUs);
+    if (record.type !== 'outcome') continue;
+    record.timeUs = Math.max(record.timeUs, latest + 1);
+    latest = record.timeUs;
+  }
 }
 
 function parseBody(body: Buffer, traceId: string): Evidence {

@@ -69,6 +69,7 @@ export async function* ingest(bench: Bench): AsyncIterable<Row> {
     target: '1 s',
     met: json.loaded <= 1,
   };
+  if (!bench.full) return;
   const peerBytes = peer && Math.min(peer.json.bytesASpan, peer.protobuf.bytesASpan);
   yield {
     what: 'Disk, verdicts included',

@@ -180,3 +180,15 @@ test('a trace past the size limit is inconclusive, and its neighbours are graded
   });
   expect((await gradedEntry(server, small)).verdict.status).toBe('pass');
 });
+
+test("a posted outcome replaces a span's, though the span is dated next year and is sent again", async () => {
+  const server = await startServer();
+  const [root] = turnSpans({ start: Date.now() + 366 * 864e5, calls: [] });
+  root.attributes.push({ key: 'tracegrade.outcome', value: { stringValue: '{"from":"span"}' } });
+  await send(server, [root]);
+  for (const from of ['first post', 'second post']) {
+    await server.post(`/api/traces/${root.traceId}/outcome`, { from });
+    await send(server, [root]);
+    expect((await gradedEntry(server, [root])).trace.outcome).toEqual({ from });
+  }
+});
