@@ -17,6 +17,9 @@ const parts = {
       chunkNames: 'chunks/[name]-[hash]',
       bundle: true,
       splitting: true,
+      // Less to parse at start. Names stay, so a stack still says where it was.
+      minifyWhitespace: true,
+      lineLimit: 400,
       format: 'esm',
       platform: 'node',
       target: 'node20',
