@@ -13,7 +13,7 @@ import { VIEW_NAMES } from './query/views.js';
 import { join as joinSql, raw, sql } from './sql.js';
 
 const DATABASE = 'tracegrade';
-const FREED_BYTES_KEPT = 96 * 2 ** 20;
+const FREED_BYTES_KEPT = 48 * 2 ** 20;
 
 // The engine's defaults suit a machine of its own: caches of gigabytes, a fifth of its memory kept once freed, and 16 merges at once.
 const configWith = (users: string): string => `<clickhouse>

@@ -8,7 +8,7 @@ import {
   writeCheckpoint,
 } from '../../store/index.js';
 
-const ROWS_A_ROUND = 12_000;
+const ROWS_A_ROUND = 9000;
 // Indexing runs ahead of grading, so that a trace which is spread over a backlog is known to be, and graded once.
 const ROWS_TO_INDEX = 100_000;
 const SAVE_EVERY_US = 2_000_000;

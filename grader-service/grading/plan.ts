@@ -9,7 +9,7 @@ export interface Job {
   traces: Location[];
 }
 
-const JOB_BYTES = 12 * 2 ** 20;
+const JOB_BYTES = 8 * 2 ** 20;
 // One turn more than rules see, so that a turn can tell when its history has been cut.
 const REACH = EARLIER_TURNS + 1;
 

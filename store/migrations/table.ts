@@ -19,11 +19,13 @@ export interface Table {
 // An acknowledged row is on the disk, and stays there when its part is merged.
 const SYNCED = 'fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1';
 // So replaced parts, which still hold erased rows, need not be kept for the default eight minutes.
-const TIDY = 'old_parts_lifetime = 10';
+const TIDY = 'old_parts_lifetime = 10, cleanup_delay_period = 10, max_cleanup_delay_period = 20';
+// A merge holds one block of each of its parts in memory, and by default a block is 10 MiB.
+const LEAN = 'merge_max_block_size_bytes = 524288';
 
 /** On a cluster, `name` is a Distributed table over replicated ones, so that every other statement stays the same. */
 export function createTable({ name, columns, engine, layout, shardBy, settings }: Table, cluster?: Cluster): string[] {
-  const rest = `${layout} SETTINGS ${SYNCED}, ${TIDY}${settings ? `, ${settings}` : ''}`;
+  const rest = `${layout} SETTINGS ${SYNCED}, ${TIDY}, ${LEAN}${settings ? `, ${settings}` : ''}`;
   if (!cluster) return [`CREATE TABLE IF NOT EXISTS ${name} (${columns}) ENGINE = ${engine} ${rest}`];
   return [
     `CREATE TABLE IF NOT EXISTS ${holderOf(name, cluster)} (${columns}) ENGINE = Replicated${engine} ${rest}`,
