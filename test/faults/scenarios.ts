@@ -130,28 +130,38 @@ export const SCENARIOS: Record<string, Scenario> = {
       const { spans, request } = requests[index % requests.length] as (typeof requests)[number];
       return traffic.send(spans, tries, request);
     };
-    const began = performance.now();
     let next = 0;
-    const flatOut = async (): Promise<void> => {
-      while (next < 60) await sendOne(next++, 100);
+    const msARequest = async (count: number): Promise<number> => {
+      const [began, last] = [performance.now(), next + count];
+      const flatOut = async (): Promise<void> => {
+        while (next < last) await sendOne(next++, 100);
+      };
+      await Promise.all([flatOut(), flatOut(), flatOut(), flatOut()]);
+      return (performance.now() - began) / count;
     };
-    await Promise.all([flatOut(), flatOut(), flatOut(), flatOut()]);
-    const pauseMs = (performance.now() - began) / 60 / 3;
+    await msARequest(30);
+    const capacityMs = await msARequest(60);
 
     let peak = 0;
     const watch = setInterval(async () => {
       peak = Math.max(peak, await metric(server, 'process_resident_memory_bytes').catch(() => 0));
     }, 500);
     const sending: Promise<boolean>[] = [];
-    const from = performance.now();
-    while (performance.now() - from < rounds(4, 30) * 1000) {
-      while (sending.length < (performance.now() - from) / pauseMs) sending.push(sendOne(next++, 1));
-      await sleep(10);
+    // A busy machine makes the capacity look low, so the load doubles for as long as all of it is taken.
+    let times = 1.5;
+    while (times < 100 && (sending.length === 0 || !traffic.replies.has(503))) {
+      times *= 2;
+      const [from, before] = [performance.now(), sending.length];
+      while (performance.now() - from < rounds(4, 30) * 1000) {
+        const due = before + ((performance.now() - from) * times) / capacityMs;
+        while (sending.length < due) sending.push(sendOne(next++, 1));
+        await sleep(10);
+      }
     }
     await Promise.all(sending);
     clearInterval(watch);
     note(
-      `${traffic.replies.get(503)} of ${sending.length} requests got 503; memory peaked at ${Math.round(peak / 1e6)} MB`,
+      `at ${times}×, ${traffic.replies.get(503)} of ${sending.length} requests got 503; memory peaked at ${Math.round(peak / 1e6)} MB`,
     );
     assert(traffic.replies.has(503), 'it pushes back');
     assert(peak > 0 && peak < 2e9, `memory is bounded, not ${peak}`);
