@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 
 const MEMORY_BYTES = 2 ** 30;
@@ -62,15 +62,27 @@ export async function runSandboxed(job: Job): Promise<JobResult> {
 function bubblewrapArguments(input: string): string[] {
   return [
     ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--clearenv'],
-    ['--setenv', 'PATH', '/runtime:/usr/local/bin:/usr/bin:/bin', '--setenv', 'HOME', '/work'],
+    ['--setenv', 'PATH', '/runtime/bin:/usr/local/bin:/usr/bin:/bin', '--setenv', 'HOME', '/work'],
     ['--setenv', 'LANG', 'C.UTF-8'],
     SYSTEM_PATHS.flatMap((path) => ['--ro-bind-try', path, path]),
-    ['--ro-bind', process.execPath, '/runtime/node', '--ro-bind', input, '/input'],
+    ['--ro-bind', process.execPath, '/runtime/bin/node', '--ro-bind', input, '/input'],
+    nodeLibraries().flatMap((path) => ['--ro-bind', path, `/runtime/lib/${basename(path)}`]),
     ['/work', '/tmp'].flatMap((path) => ['--size', String(DISK_BYTES), '--tmpfs', path]),
     // Under root, a writable /proc/sys would reach the host's kernel.
     ['--proc', '/proc', '--dev', '/dev'],
     ['/proc', '/dev', '/'].flatMap((path) => ['--remount-ro', path]),
   ].flat();
+}
+
+let libraries: string[] | undefined;
+
+/** Some builds of Node, such as conda's, find their shared libraries in `../lib`. */
+function nodeLibraries(): string[] {
+  const folder = resolve(process.execPath, '../../lib');
+  libraries ??= (process.report.getReport() as { sharedObjects: string[] }).sharedObjects.filter(
+    (path) => resolve(dirname(path)) === folder,
+  );
+  return libraries;
 }
 
 function dockerArguments(input: string, name: string, image: string): string[] {
