@@ -24,9 +24,10 @@ export async function* ingest(bench: Bench): AsyncIterable<Row> {
       verdictLatency(server, bench.full ? 60 : 20),
     );
     const { spans } = await server.settled();
-    // Parts that merges have replaced are removed a little later.
-    await sleep(bench.full ? 60_000 : 5000);
+    await sleep(5000);
     const idle = await verdictLatency(server, bench.full ? 60 : 20);
+    // Parts that merges have replaced are removed within a minute of the last insert.
+    if (bench.full) await sleep(60_000);
     await server.stop();
     return { rate, loaded, idle, bytesASpan: folderBytes(data) / spans };
   });
