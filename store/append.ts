@@ -1,4 +1,4 @@
-import { describeSpan, type Evidence, isRoot, type Span } from '../trace/index.js';
+import { describeSpan, type Evidence, isRoot, type Span, withoutToolList } from '../trace/index.js';
 import { VISIBLE_WITHIN_US } from './arrivals.js';
 import { StoreError } from './connection.js';
 import { digestOf } from './import.js';
@@ -25,7 +25,7 @@ export async function appendEvidence(store: Store, batch: readonly Evidence[], o
   if (batch.length === 0) return;
   const received = store.clock.now();
   const lines = batch.map((given) => {
-    const text = JSON.stringify(given.type === 'trace' ? withoutToolList(given) : given);
+    const text = JSON.stringify(given.type === 'trace' ? { ...given, entry: withoutToolList(given.entry) } : given);
     const body = options.mask(text);
     // A mask never moves a record to another trace.
     const row: unknown[] = [received, options.imported ?? false, given.traceId, given.type, body.length];
@@ -55,9 +55,4 @@ function addSpanColumns(row: unknown[], span: Span): void {
   );
   row.push(span.spanId, span.parentId ?? '', span.name, role, status, agent ?? '', tool ?? '', model ?? '');
   row.push(uint32(inputTokens), uint32(outputTokens), Math.round(span.endUs - span.startUs));
-}
-
-// `tools` repeats `steps`; reading puts it back.
-function withoutToolList(ready: Extract<Evidence, { type: 'trace' }>): Evidence {
-  return { ...ready, entry: { ...ready.entry, trace: { ...ready.entry.trace, tools: [] } } };
 }

@@ -7,5 +7,5 @@ export { asText, exactInteger, isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson
 export * from './otlp/index.js';
 export { readRecord } from './records/index.js';
 export * from './redaction/index.js';
-export { isFlagged, toolCalls } from './selections.js';
+export { isFlagged, toolCalls, withoutToolList } from './selections.js';
 export * from './types.js';

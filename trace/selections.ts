@@ -1,4 +1,4 @@
-import type { Step, VerdictStatus } from './types.js';
+import type { Step, TraceEntry, VerdictStatus } from './types.js';
 
 /** What a trace's `tools` holds: the same objects as in `steps`, so it is built again after a trace is parsed. */
 export function toolCalls(steps: readonly Step[]): Step[] {
@@ -8,4 +8,9 @@ export function toolCalls(steps: readonly Step[]): Step[] {
 /** Whether a verdict sends its trace to review. */
 export function isFlagged(status: VerdictStatus): boolean {
   return status === 'fail' || status === 'suspect';
+}
+
+/** An entry as it is written down: `tools` repeats `steps`, and `toolCalls` puts it back. */
+export function withoutToolList(entry: TraceEntry): TraceEntry {
+  return { ...entry, trace: { ...entry.trace, tools: [] } };
 }

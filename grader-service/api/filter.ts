@@ -50,7 +50,9 @@ export const filterSchema = z.strictObject({
 
 const positionSchema = z.tuple([z.number(), z.number(), z.string()]);
 
-export function encodeCursor(position: Position | undefined): string | null {
+/** The cursor of the page after the first `shown` positions; null when they are all. */
+export function nextCursor(positions: Position[], shown: number): string | null {
+  const position = positions[shown] && positions[shown - 1];
   return position ? Buffer.from(JSON.stringify(position)).toString('base64url') : null;
 }
 

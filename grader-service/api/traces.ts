@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { countTraces, listPositions, locate, readStats, summariesOf } from '../../store/index.js';
 import type { Api, ApiContext } from './context.js';
-import { encodeCursor, filterSchema, pageOf, pageSchema, traceIdSchema } from './filter.js';
+import { filterSchema, nextCursor, pageOf, pageSchema, traceIdSchema } from './filter.js';
 import { HttpError } from './http-error.js';
 import { statsSchema, storedEntrySchema, summarySchema } from './schemas.js';
 
@@ -25,7 +25,7 @@ export function traceRoutes(api: Api, { store, reader }: ApiContext): void {
     async ({ query: { limit, cursor, ...filter } }) => {
       const positions = await listPositions(store, filter, limit + 1, cursor);
       const ids = positions.slice(0, limit).map((position) => position[2]);
-      return { items: await summariesOf(store, ids), next: encodeCursor(positions[limit] && positions[limit - 1]) };
+      return { items: await summariesOf(store, ids), next: nextCursor(positions, limit) };
     },
   );
 
@@ -74,7 +74,7 @@ export function traceRoutes(api: Api, { store, reader }: ApiContext): void {
         ids.slice(0, count).flatMap((id) => located.get(id) ?? []),
         'list',
       );
-      const next = encodeCursor(positions[count] && positions[count - 1]);
+      const next = nextCursor(positions, count);
       const parts = [
         `{"next":${JSON.stringify(next)},"items":[`,
         ...items.flatMap((item) => [',', item]).slice(1),

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { countPending, listPositions, locate, summariesOf, withFreeIds } from '../../store/index.js';
 import { type Evidence, LIMITS } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';
-import { encodeCursor, MAX_PAGE, pageSchema, traceIdSchema } from './filter.js';
+import { MAX_PAGE, nextCursor, pageSchema, traceIdSchema } from './filter.js';
 import { HttpError } from './http-error.js';
 import { evidenceSchema, jsonSchema } from './schemas.js';
 
@@ -84,7 +84,7 @@ export function writeRoutes(api: Api, { store, grader, append }: ApiContext): vo
       const graded = await grader.grade(await locate(store.api, ids), now, 'regrade');
       return {
         items: graded.map(({ traceId, status }) => ({ traceId, before: before.get(traceId) ?? '', after: status })),
-        next: encodeCursor(positions[limit] && positions[limit - 1]),
+        next: nextCursor(positions, limit),
       };
     },
   );

@@ -1,4 +1,4 @@
-import type { TraceEntry } from '../../trace/index.js';
+import { type TraceEntry, withoutToolList } from '../../trace/index.js';
 import type { Store } from '../open.js';
 import type { StoredTrace } from '../read.js';
 import { encodeRow } from '../row.js';
@@ -21,7 +21,7 @@ export async function bulkyPassedTraces(store: Store, from: number, to: number, 
 
 /** It takes the stamp of the trace's last arrival, so that nothing counts as new. */
 export function encodeShrunk({ traceId, stamps, imported }: StoredTrace, entry: TraceEntry): string {
-  const body = { type: 'trace', traceId, entry: { ...entry, trace: { ...entry.trace, tools: [] } } };
+  const body = { type: 'trace', traceId, entry: withoutToolList(entry) };
   return encodeRow([stamps.at(-1), imported, traceId, 'shrunk', body]);
 }
 

@@ -1,6 +1,6 @@
 import { EARLIER_TURNS, linkTurns } from '../assembly/index.js';
 import { sizeOf } from '../otlp/size.js';
-import { toolCalls } from '../selections.js';
+import { toolCalls, withoutToolList } from '../selections.js';
 import type { Trace, TraceEntry } from '../types.js';
 import { hashOf } from './id-table.js';
 import { NumberList } from './number-list.js';
@@ -52,7 +52,7 @@ export class Backlog {
       this.held.set(slot, { entry, bytes });
       this.heldBytes += bytes;
       this.slots.set(slot, HELD);
-    } else this.slots.set(slot, this.spool.put(JSON.stringify({ ...entry, trace: { ...entry.trace, tools: [] } })));
+    } else this.slots.set(slot, this.spool.put(JSON.stringify(withoutToolList(entry))));
   }
 
   cancel(slot: number): void {
