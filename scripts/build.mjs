@@ -32,7 +32,7 @@ const parts = {
   },
   sdk: () => run('tsc -p sdk'),
   types: () => run('tsc --declaration --emitDeclarationOnly --noCheck'),
-  web: () => run('vite build grader-service/web --logLevel warn'),
+  web: () => run('vite build web --logLevel warn'),
 };
 
 const wanted = process.argv.slice(2);

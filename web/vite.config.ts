@@ -15,7 +15,7 @@ export default defineConfig({
   base: './',
   plugins: [fontLicence],
   build: {
-    outDir: '../../dist/web',
+    outDir: '../dist/web',
     emptyOutDir: true,
     // The Content-Security-Policy allows no data: address.
     assetsInlineLimit: 0,

@@ -2,10 +2,10 @@ import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import axe from 'axe-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
-import { runCli } from '../../test/cli.js';
-import { LOOKUP, REFUND, RULES, rulesFile, send } from '../../test/refund.js';
-import { type ServerProcess, startServer } from '../../test/server.js';
-import { turnSpans } from '../../test/spans.js';
+import { runCli } from '../test/cli.js';
+import { LOOKUP, REFUND, RULES, rulesFile, send } from '../test/refund.js';
+import { type ServerProcess, startServer } from '../test/server.js';
+import { turnSpans } from '../test/spans.js';
 import { browserTest } from './fixtures/browser.js';
 
 const markup = (where: string) => `<img class=injected src=${where}><script>throw 1</script>`;

@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
-import { ROOT } from '../../test/cli.js';
-import { LOOKUP, REFUND, rulesFile, send } from '../../test/refund.js';
-import { startServer } from '../../test/server.js';
-import { turnSpans } from '../../test/spans.js';
+import { ROOT } from '../test/cli.js';
+import { LOOKUP, REFUND, rulesFile, send } from '../test/refund.js';
+import { startServer } from '../test/server.js';
+import { turnSpans } from '../test/spans.js';
 import { browserTest, downloadedBy, write } from './fixtures/browser.js';
 
 // Fixed ids, so that the review sample is the same in every run.
