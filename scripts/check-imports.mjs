@@ -5,12 +5,15 @@ import { dirname, join, sep } from 'node:path';
 
 const MAY_IMPORT = {
   trace: [],
-  rules: ['trace'],
+  formats: ['trace'],
+  redaction: ['trace'],
+  rules: ['trace', 'formats', 'redaction'],
   store: ['trace'],
-  collector: ['trace'],
-  harness: ['trace', 'rules', 'collector'],
-  'grader-service': ['trace', 'rules', 'store', 'harness'],
-  cli: ['trace', 'rules', 'store', 'collector', 'harness', 'grader-service'],
+  collector: ['trace', 'formats', 'redaction'],
+  cases: ['trace', 'rules', 'redaction'],
+  harness: ['trace', 'formats', 'redaction', 'rules', 'collector', 'cases'],
+  'grader-service': ['trace', 'formats', 'redaction', 'rules', 'store', 'cases', 'harness'],
+  cli: ['trace', 'formats', 'redaction', 'rules', 'store', 'collector', 'cases', 'harness', 'grader-service'],
   sdk: [],
 };
 // A statement at the start of a line, or a call: the page shows an import as an example, inside a string.

@@ -12,8 +12,9 @@ import {
   startAlerts,
   startGraderService,
 } from '../../grader-service/index.js';
+import { maskPersonal, maskSecrets } from '../../redaction/index.js';
 import { appendEvidence, maskKey, openStore, type Store } from '../../store/index.js';
-import { type Evidence, maskPersonal, maskSecrets } from '../../trace/index.js';
+import type { Evidence } from '../../trace/index.js';
 import { alertOptionsOf } from './alerts.js';
 import { DEFAULT_PORT, locationOf, type ServeOptions } from './options.js';
 

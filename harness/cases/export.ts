@@ -1,14 +1,7 @@
 import { Document, isMap, isScalar } from 'yaml';
+import { createDeidentifier } from '../../redaction/index.js';
 import { compileRules, grade, type RuleDefinition, type RuleSet } from '../../rules/index.js';
-import {
-  createDeidentifier,
-  type Finding,
-  type Step,
-  type Trace,
-  type TraceEntry,
-  toolCalls,
-  type Verdict,
-} from '../../trace/index.js';
+import { type Finding, type Step, type Trace, type TraceEntry, toolCalls, type Verdict } from '../../trace/index.js';
 import { digest } from '../digest.js';
 import { OUTAGE } from '../types.js';
 import { caseYaml, today } from './case-yaml.js';

@@ -1,5 +1,6 @@
 import { isSeq } from 'yaml';
-import { createDeidentifier, isObject, type Json } from '../../trace/index.js';
+import { createDeidentifier } from '../../redaction/index.js';
+import { isObject, type Json } from '../../trace/index.js';
 import type { Call } from '../tools/toolbox.js';
 import type { Case } from './case.js';
 import { editCaseFile } from './case-yaml.js';

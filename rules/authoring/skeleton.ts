@@ -1,5 +1,6 @@
 import { Document, isMap, isScalar, visit, type YAMLMap } from 'yaml';
-import { createDeidentifier, type Finding, type Step, type Trace } from '../../trace/index.js';
+import { createDeidentifier } from '../../redaction/index.js';
+import type { Finding, Step, Trace } from '../../trace/index.js';
 
 const MAX_FLOW_LENGTH = 90;
 

@@ -1,4 +1,5 @@
-import { isMask, type Trace } from '../../trace/index.js';
+import { isMask } from '../../redaction/index.js';
+import type { Trace } from '../../trace/index.js';
 import { Corpus, type Source } from './corpus.js';
 import { type FunctionScope, perTrace } from './scope.js';
 import { doubtEarlierContent, hasFailed, horizonOf, lacks, timelineOf } from './timeline.js';

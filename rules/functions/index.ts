@@ -1,4 +1,4 @@
-import { findSecrets } from '../../trace/index.js';
+import { findSecrets } from '../../redaction/index.js';
 import { answered, pastedFrom } from './answer.js';
 import { disclosed, falseClaims } from './claims.js';
 import { timeOf } from './dates.js';

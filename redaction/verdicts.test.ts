@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { grade, loadRules } from '../../rules/index.js';
-import { readRecord } from '../index.js';
+import { grade, loadRules } from '../rules/index.js';
+import { readRecord } from '../trace/index.js';
 import { SECRETS, TOKEN } from './fixtures/samples.js';
 import { createDeidentifier, maskSecrets } from './index.js';
 

@@ -1,4 +1,4 @@
-import { endOfString } from '../json.js';
+import { endOfString } from '../trace/index.js';
 
 /** Where a value stands in JSON. An array's items stand where the array does. */
 export interface Place {
