@@ -1,3 +1,3 @@
+export { readTraces } from './formats/index.js';
 export { grade, loadRules, RuleFileError, type RuleSet } from './rules/index.js';
 export type { Finding, Json, Step, Trace, Verdict } from './trace/index.js';
-export { readTraces } from './trace/index.js';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { readEntries } from '../formats/index.js';
 import { exportCases, type GradedEntry } from '../harness/index.js';
 import { compileRules, grade, loadRules, type RuleSet, type RuleSource } from '../rules/index.js';
-import { readEntries, type Trace } from '../trace/index.js';
+import type { Trace } from '../trace/index.js';
 import { Client } from './client.js';
 import { entriesOf } from './files.js';
 import { filterOf } from './options.js';

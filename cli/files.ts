@@ -1,4 +1,5 @@
-import { type FileProblem, readEntries, type TraceEntry } from '../trace/index.js';
+import { type FileProblem, readEntries } from '../formats/index.js';
+import type { TraceEntry } from '../trace/index.js';
 import { EXIT, raiseExitCode } from './exit.js';
 import { plain, progressBar } from './output.js';
 

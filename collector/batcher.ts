@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Evidence, sizeOf } from '../trace/index.js';
+import { sizeOf } from '../formats/index.js';
+import type { Evidence } from '../trace/index.js';
 import { BATCH_LIMITS } from './limits.js';
 import { busy } from './refusal.js';
 import type { Sink } from './sink.js';

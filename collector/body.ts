@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { unzipSync } from 'node:zlib';
-import { inMib, overLimit } from '../trace/index.js';
+import { inMib, overLimit } from '../formats/index.js';
 import type { Intake, Upload } from './intake.js';
 import { busy, Refusal } from './refusal.js';
 

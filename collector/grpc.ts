@@ -2,7 +2,7 @@ import { isIPv6 } from 'node:net';
 import { promisify } from 'node:util';
 import type * as Grpc from '@grpc/grpc-js';
 import pLimit from 'p-limit';
-import { encodeResponse, type Signal } from '../trace/index.js';
+import { encodeResponse, type Signal } from '../formats/index.js';
 import { Intake, METRICS_IGNORED, type RequestStats, type Upload } from './intake.js';
 import { COLLECTOR_LIMITS, type CollectorLimits } from './limits.js';
 import { busy, type Log, Refusal, reportFailure } from './refusal.js';

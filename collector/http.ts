@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { type Encoding, encodeResponse, encodeStatus, type Signal } from '../trace/index.js';
+import { type Encoding, encodeResponse, encodeStatus, type Signal } from '../formats/index.js';
 import { discardBody, readBody } from './body.js';
 import { Intake, METRICS_IGNORED, type RequestStats } from './intake.js';
 import { COLLECTOR_LIMITS, type CollectorLimits } from './limits.js';

@@ -1,4 +1,5 @@
-import { type Decoded, decodeLogs, decodeTraces, type Encoding, type Evidence, type Signal } from '../trace/index.js';
+import { type Decoded, decodeLogs, decodeTraces, type Encoding, type Signal } from '../formats/index.js';
+import type { Evidence } from '../trace/index.js';
 import type { CollectorLimits } from './limits.js';
 import { busy } from './refusal.js';
 import type { Sink } from './sink.js';

@@ -1,4 +1,4 @@
-import { LIMITS } from '../trace/index.js';
+import { LIMITS } from '../formats/index.js';
 
 const MIB = 2 ** 20;
 

@@ -1,10 +1,8 @@
 export * from './assembly/index.js';
 export { describeSpan } from './dialects/index.js';
 export * from './evidence.js';
-export * from './files/index.js';
-export { groupBy } from './groups.js';
+export { append, groupBy } from './groups.js';
 export { asText, endOfString, exactInteger, isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson } from './json.js';
-export * from './otlp/index.js';
 export { readRecord } from './records/index.js';
 export { isFlagged, toolCalls, withoutToolList } from './selections.js';
 export * from './types.js';

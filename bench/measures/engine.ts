@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { decodeTraces, readTraces } from '../../formats/index.js';
 import { compileRules, grade, type RuleSet, readRuleSources } from '../../rules/index.js';
-import { assembleTrace, decodeTraces, readTraces, type Trace } from '../../trace/index.js';
+import { assembleTrace, type Trace } from '../../trace/index.js';
 import { type Bench, inRepo, type Row, versus } from '../measure.js';
 import { encodeRequest } from '../requests.js';
 import { inChunks, refundSpans, SPANS_A_TRACE } from '../workload.js';

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeTraces } from '../../formats/index.js';
 import { grade, loadRules } from '../../rules/index.js';
 import type { ServerProcess } from '../../test/process.js';
 import { textMessage, turnSpans, type WireSpan, wireAttributes } from '../../test/spans.js';
-import { assembleTrace, decodeTraces } from '../../trace/index.js';
+import { assembleTrace } from '../../trace/index.js';
 import { medianOf, timeCommand } from '../command.js';
 import { post } from '../load.js';
 import { type Bench, figure, inRepo, REFUND_RULES, type Row, secondsOf, withServer } from '../measure.js';

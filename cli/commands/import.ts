@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { type Evidence, readEvidence, sizeOf } from '../../trace/index.js';
+import { readEvidence, sizeOf } from '../../formats/index.js';
+import type { Evidence } from '../../trace/index.js';
 import { Client } from '../client.js';
 import { reading } from '../files.js';
 import { jsonOption, urlOption } from '../options.js';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { LIMITS } from '../../formats/index.js';
 import { countPending, listPositions, locate, summariesOf, withFreeIds } from '../../store/index.js';
-import { type Evidence, LIMITS } from '../../trace/index.js';
+import type { Evidence } from '../../trace/index.js';
 import type { Api, ApiContext } from './context.js';
 import { MAX_PAGE, nextCursor, pageSchema, traceIdSchema } from './filter.js';
 import { HttpError } from './http-error.js';

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Piscina } from 'piscina';
+import { LIMITS } from '../../formats/index.js';
 import { type Connection, readEvidenceRows } from '../../store/index.js';
-import { LIMITS } from '../../trace/index.js';
 import type { LoadedJob } from './assemble-job.js';
 import type { Moment } from './phase.js';
 import type { Job } from './plan.js';

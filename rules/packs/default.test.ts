@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { readEntries, type Trace } from '../../trace/index.js';
+import { readEntries } from '../../formats/index.js';
+import type { Trace } from '../../trace/index.js';
 import { type Draft, fails, ok, says, timesOut, traceOf, user } from '../functions/fixtures/traces.js';
 import { compileRules, grade, loadRules, readRuleSources, testRules } from '../index.js';
 

@@ -1,4 +1,4 @@
-import type { LogRecord, Span } from '../evidence.js';
+import type { LogRecord, Span } from '../../trace/index.js';
 import { parseJsonBody } from './json-body.js';
 import { inMib, LIMITS, overLimit } from './limits.js';
 import { parseProtobuf } from './protobuf.js';

@@ -1,7 +1,6 @@
-import { assembleTrace } from '../assembly/index.js';
-import type { Evidence } from '../evidence.js';
+import type { Evidence, Trace, TraceEntry } from '../../trace/index.js';
+import { assembleTrace } from '../../trace/index.js';
 import { inMib, LIMITS } from '../otlp/limits.js';
-import type { Trace, TraceEntry } from '../types.js';
 import { Backlog } from './backlog.js';
 import { type ClosedTrace, OpenTraces } from './open-traces.js';
 import { Reading, type ReadOptions } from './reading.js';

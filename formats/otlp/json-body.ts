@@ -1,5 +1,5 @@
-import { endOfString, parseJson } from '../json.js';
-import type { Json } from '../types.js';
+import type { Json } from '../../trace/index.js';
+import { endOfString, parseJson } from '../../trace/index.js';
 import { LIMITS, OtlpError, overLimit } from './limits.js';
 
 const [QUOTE, COMMA, OPEN_LIST, BACKSLASH, OPEN_OBJECT] = [0x22, 0x2c, 0x5b, 0x5c, 0x7b];

@@ -1,12 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import type { Evidence } from '../evidence.js';
-import { isObject } from '../json.js';
+import type { Evidence, Json, JsonObject } from '../../trace/index.js';
+import { isObject, readRecord } from '../../trace/index.js';
 import { parseJsonBody } from '../otlp/json-body.js';
 import { parseProtobuf, signalOfProtobuf } from '../otlp/protobuf.js';
 import { type Decoded, logsOf, spansOf } from '../otlp/request.js';
 import { exportedId } from '../otlp/scalars.js';
-import { readRecord } from '../records/index.js';
-import type { Json, JsonObject } from '../types.js';
 import { isJaegerTrace, jaegerToOtlp } from './jaeger.js';
 import { WRAPPERS } from './json-pieces.js';
 import { RecordIds } from './record-ids.js';

@@ -1,4 +1,4 @@
-import type { Evidence } from '../evidence.js';
+import type { Evidence } from '../../trace/index.js';
 import { JsonSyntaxError } from '../otlp/json-body.js';
 import { exportedId } from '../otlp/scalars.js';
 import { IdTable } from './id-table.js';

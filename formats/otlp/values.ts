@@ -1,5 +1,5 @@
-import { isObject } from '../json.js';
-import type { Json, JsonObject } from '../types.js';
+import type { Json, JsonObject } from '../../trace/index.js';
+import { isObject } from '../../trace/index.js';
 import { LIMITS, OtlpError } from './limits.js';
 import { isLong, type Message, textOf } from './scalars.js';
 

@@ -1,5 +1,5 @@
-import type { Evidence, LogRecord, Span } from '../evidence.js';
-import { append } from '../groups.js';
+import type { Evidence, LogRecord, Span } from '../../trace/index.js';
+import { append } from '../../trace/index.js';
 import { LIMITS } from '../otlp/limits.js';
 import { sizeOf } from '../otlp/size.js';
 import type { IdTable } from './id-table.js';

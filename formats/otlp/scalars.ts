@@ -1,4 +1,4 @@
-import { isObject } from '../json.js';
+import { isObject } from '../../trace/index.js';
 
 /** A 64-bit integer as protobufjs gives it. */
 export interface Long {

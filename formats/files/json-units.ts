@@ -1,5 +1,5 @@
-import { isObject } from '../json.js';
-import type { Json } from '../types.js';
+import type { Json } from '../../trace/index.js';
+import { isObject } from '../../trace/index.js';
 import type { Cursor } from './cursor.js';
 import { Broken, CLOSE_LIST, CLOSE_OBJECT, isBlank, JsonCursor, OPEN_LIST, OPEN_OBJECT } from './json-cursor.js';
 import { piecesOf, takeValue } from './json-pieces.js';

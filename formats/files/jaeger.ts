@@ -1,7 +1,7 @@
-import { isObject } from '../json.js';
+import type { Json } from '../../trace/index.js';
+import { isObject } from '../../trace/index.js';
 import type { Message } from '../otlp/scalars.js';
 import { listOf, messageOf } from '../otlp/values.js';
-import type { Json } from '../types.js';
 
 const VALUE_KEYS = new Map([
   ['bool', 'boolValue'],

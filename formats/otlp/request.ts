@@ -1,6 +1,5 @@
-import type { LogRecord, Span } from '../evidence.js';
-import { isObject } from '../json.js';
-import type { JsonObject } from '../types.js';
+import type { JsonObject, LogRecord, Span } from '../../trace/index.js';
+import { isObject } from '../../trace/index.js';
 import { inMib, LIMITS, OtlpError, overLimit } from './limits.js';
 import { countOf, enumOf, hexId, type IdReader, type Message, microsecondsOf } from './scalars.js';
 import { sizeOf } from './size.js';

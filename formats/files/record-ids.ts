@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Json } from '../types.js';
+import type { Json } from '../../trace/index.js';
 import { IdTable } from './id-table.js';
 
 /** Gives each transcript and step list of one reading an id of its own, the same on every reading. */

@@ -1,7 +1,6 @@
-import { EARLIER_TURNS, linkTurns } from '../assembly/index.js';
+import type { Trace, TraceEntry } from '../../trace/index.js';
+import { EARLIER_TURNS, linkTurns, toolCalls, withoutToolList } from '../../trace/index.js';
 import { sizeOf } from '../otlp/size.js';
-import { toolCalls, withoutToolList } from '../selections.js';
-import type { Trace, TraceEntry } from '../types.js';
 import { hashOf } from './id-table.js';
 import { NumberList } from './number-list.js';
 import { Spool } from './spool.js';

@@ -4,7 +4,7 @@ import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { decodeLogs, decodeTraces, LIMITS, OtlpError } from './index.js';
 
-const FIXTURES = new URL('../fixtures/', import.meta.url);
+const FIXTURES = new URL('../../trace/fixtures/', import.meta.url);
 const fixture = (name) => readFileSync(new URL(name, FIXTURES));
 const IDS = { traceId: 'ab'.repeat(16), spanId: 'cd'.repeat(8) };
 
