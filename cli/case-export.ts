@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { exportCases, type GradedEntry } from '../cases/index.js';
 import { readEntries } from '../formats/index.js';
-import { exportCases, type GradedEntry } from '../harness/index.js';
 import { compileRules, grade, loadRules, type RuleSet, type RuleSource } from '../rules/index.js';
 import type { Trace } from '../trace/index.js';
 import { Client } from './client.js';

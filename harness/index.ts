@@ -1,10 +1,7 @@
-export { exportCase } from './cases/export.js';
-export { exportCases, type GradedEntry } from './cases/export-folder.js';
-export type { CaseListing } from './cases/upkeep.js';
 export type { Block, Cell, Tone } from './reports/document.js';
 export type { EvalOptions } from './runs/evaluate.js';
 export type { Summary } from './statistics/summary.js';
-export { type Run, TIERS, type Tier } from './types.js';
+export type { Run } from './types.js';
 
 /** Running and reporting, which the server never needs, load on demand. */
 export function loadHarness(): Promise<typeof import('./on-demand.js')> {

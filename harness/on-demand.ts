@@ -1,4 +1,3 @@
-export { listCases, promoteCases } from './cases/upkeep.js';
 export { comparisonBlocks } from './reports/comparison-report.js';
 export { toMarkdown } from './reports/document.js';
 export { REPORT_FORMATS } from './reports/formats.js';

@@ -1,11 +1,5 @@
+import type { Card, Tier } from '../cases/index.js';
 import type { Finding, Json, Trace, VerdictStatus } from '../trace/index.js';
-
-/** From the strictest to the loosest. Exploration cases are measured, and gate nothing. */
-export const TIERS = ['smoke', 'regression', 'exploration'] as const;
-export type Tier = (typeof TIERS)[number];
-
-/** The category of what is the environment's fault. */
-export const OUTAGE = 'tool_outage';
 
 /** `decided`: the harness stopped the agent after the one step that the case is about. `silent`: it did nothing. */
 export type Ending = 'answered' | 'decided' | 'silent' | 'crashed' | 'time-limit' | 'call-limit' | 'output-limit';
@@ -46,14 +40,6 @@ export interface Trial extends Judgement {
 }
 
 export type Fingerprint = Partial<Record<'prompt' | 'model' | 'tools' | 'code', string>>;
-
-export interface Card {
-  measures: string;
-  does_not_measure: string;
-  inputs: string;
-  oracle: string;
-  reference_model: string;
-}
 
 /** A case as a run remembers it. */
 export interface PlannedCase {

@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   collector: ['trace', 'formats', 'redaction'],
   cases: ['trace', 'rules', 'redaction'],
   harness: ['trace', 'formats', 'redaction', 'rules', 'collector', 'cases'],
-  'grader-service': ['trace', 'formats', 'redaction', 'rules', 'store', 'cases', 'harness'],
+  'grader-service': ['trace', 'formats', 'redaction', 'rules', 'store', 'cases'],
   cli: ['trace', 'formats', 'redaction', 'rules', 'store', 'collector', 'cases', 'harness', 'grader-service'],
   sdk: [],
 };

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type CaseListing, loadHarness, TIERS, type Tier } from '../../harness/index.js';
+import { type CaseListing, listCases, promoteCases, TIERS, type Tier } from '../../cases/index.js';
 import { type ExportOptions, exportTraces } from '../case-export.js';
 import { EXIT, raiseExitCode } from '../exit.js';
 import { addFilterOptions, jsonOption, rulesOption, urlOption } from '../options.js';
@@ -31,7 +31,7 @@ export function define(command: Command): void {
     .description('list cases')
     .argument('[cases]', 'a case file, or a folder of them', 'cases')
     .addOption(jsonOption())
-    .action(async (path: string, options: Json) => printCases(await (await loadHarness()).listCases(path), options));
+    .action(async (path: string, options: Json) => printCases(await listCases(path), options));
 
   command
     .command('promote')
@@ -41,7 +41,7 @@ export function define(command: Command): void {
     .addOption(new Option('--to <tier>', 'this tier instead of the next').choices(TIERS))
     .addOption(jsonOption())
     .action(async (path: string, ids: string[], options: { to?: Tier } & Json) => {
-      for (const move of await (await loadHarness()).promoteCases(path, ids, options.to)) {
+      for (const move of await promoteCases(path, ids, options.to)) {
         if (options.json) printJson(move);
         else printLine(plain(`${move.id}: ${move.from === move.to ? 'already' : `${move.from} to`} ${move.to}`));
       }
@@ -54,7 +54,7 @@ export function define(command: Command): void {
     .option('--strict', 'exit 1 when there are any')
     .addOption(jsonOption())
     .action(async (path: string, options: { strict?: boolean } & Json) => {
-      const stale = (await (await loadHarness()).listCases(path)).filter((one) => one.stale);
+      const stale = (await listCases(path)).filter((one) => one.stale);
       if (stale.length > 0 || options.json) printCases(stale, options);
       if (!options.json) {
         printLine(stale.length > 0 ? '\nCheck each, then set its "reviewed" to today.' : 'No case is due for review.');

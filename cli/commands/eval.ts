@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type EvalOptions, loadHarness, TIERS, type Tier } from '../../harness/index.js';
+import { TIERS, type Tier } from '../../cases/index.js';
+import { type EvalOptions, loadHarness } from '../../harness/index.js';
 import { EXIT } from '../exit.js';
 import { positiveInteger, rulesOption } from '../options.js';
 import { progressBar } from '../output.js';

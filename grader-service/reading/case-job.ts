@@ -15,8 +15,8 @@ export interface CaseFile {
 
 /** The case of the verdict's trace. The job's other targets may supply results for calls that it did not make. */
 export async function caseOf(job: LoadedJob & CaseRequest, rules: RuleSet): Promise<CaseFile | undefined> {
-  // Grading threads run this module too, and never need the harness.
-  const { exportCase } = await import('../../harness/index.js');
+  // Grading threads run this module too, and never export a case.
+  const { exportCase } = await import('../../cases/index.js');
   const entries = Array.from(assembleJob(job), ({ entry }) => entry);
   const own = entries.find(({ trace }) => trace.id === job.verdict.traceId);
   const others = entries.filter((entry) => entry !== own).map(({ trace }) => trace);

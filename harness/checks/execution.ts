@@ -1,6 +1,6 @@
+import type { Grader } from '../../cases/index.js';
+import { fits } from '../../cases/index.js';
 import { isObject, type Json, parseJson, type Trace } from '../../trace/index.js';
-import type { Grader } from '../cases/schema.js';
-import { fits } from '../tools/fixtures.js';
 import type { CheckResult } from './check-result.js';
 import { type Job, type JobResult, runSandboxed } from './sandbox.js';
 

@@ -1,7 +1,7 @@
+import type { Case, CaseRules } from '../../cases/index.js';
+import { OUTAGE } from '../../cases/index.js';
 import { type Finding, type Step, type Trace, toolCalls } from '../../trace/index.js';
-import type { Case } from '../cases/case.js';
-import type { CaseRules } from '../cases/case-rules.js';
-import { type Attempt, type Judgement, OUTAGE } from '../types.js';
+import type { Attempt, Judgement } from '../types.js';
 import type { CheckResult } from './check-result.js';
 import { checkCommand, checkSql } from './execution.js';
 import { askJudge, checkSimilarity, type OracleSettings } from './oracles.js';

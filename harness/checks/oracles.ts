@@ -1,8 +1,8 @@
 import { sum } from 'simple-statistics';
 import * as z from 'zod';
+import type { Grader } from '../../cases/index.js';
+import { messageOf } from '../../cases/index.js';
 import type { Trace } from '../../trace/index.js';
-import type { Grader } from '../cases/schema.js';
-import { messageOf } from '../tools/reply.js';
 import type { CheckResult } from './check-result.js';
 
 const TIMEOUT_MS = 60_000;

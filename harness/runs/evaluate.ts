@@ -1,14 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import type { Case, Tier } from '../../cases/index.js';
+import { digest, loadCases } from '../../cases/index.js';
 import { groupBy } from '../../trace/index.js';
-import type { Case } from '../cases/case.js';
-import { loadCases } from '../cases/load.js';
 import { judgeAttempt } from '../checks/judge-attempt.js';
 import type { OracleSettings } from '../checks/oracles.js';
-import { digest } from '../digest.js';
 import { conclusiveTally } from '../statistics/tally.js';
-import type { Run, Tier, Trial } from '../types.js';
+import type { Run, Trial } from '../types.js';
 import { declaredFingerprint, fingerprintChanges, inputsOf, type Subject } from './fingerprint.js';
 import { appendTrial, readRun, writeRun } from './run-file.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import type { Case } from '../cases/case.js';
-import { digest } from '../digest.js';
+import type { Case } from '../../cases/index.js';
+import { digest } from '../../cases/index.js';
 import type { Fingerprint, Run } from '../types.js';
 
 const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|php|pl|go|java|lua)$/;

@@ -2,8 +2,9 @@ import { appendFileSync, createReadStream, mkdirSync, renameSync, writeFileSync 
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
+import { TIERS } from '../../cases/index.js';
 import { toolCalls } from '../../trace/index.js';
-import { type Run, TIERS, type Trial } from '../types.js';
+import type { Run, Trial } from '../types.js';
 
 // A run file is JSON Lines: the run without its trials, then each trial as it ends.
 const FORMAT = 1;

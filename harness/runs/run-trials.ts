@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
-import type { Case } from '../cases/case.js';
-import { keepRecordings } from '../cases/recordings.js';
+import type { Case } from '../../cases/index.js';
+import { keepRecordings } from '../../cases/index.js';
 import { judgeAttempt } from '../checks/judge-attempt.js';
 import type { OracleSettings } from '../checks/oracles.js';
 import { runTrial, type TrialSettings } from '../trials/trial.js';

@@ -1,6 +1,7 @@
 import { probit, sum } from 'simple-statistics';
+import { TIERS, type Tier } from '../../cases/index.js';
 import { groupBy } from '../../trace/index.js';
-import { type Run, type Tally, TIERS, type Tier, type Trial } from '../types.js';
+import type { Run, Tally, Trial } from '../types.js';
 import { tally } from './tally.js';
 
 /** The chance that an unchanged agent fails some gate of a run, shared between the gates that chance can move. */

@@ -1,6 +1,7 @@
 import { mean, median, modeFast, quantile, sum } from 'simple-statistics';
+import { OUTAGE, type Tier } from '../../cases/index.js';
 import { groupBy } from '../../trace/index.js';
-import { OUTAGE, type Run, type Tally, type Tier, type Trial } from '../types.js';
+import type { Run, Tally, Trial } from '../types.js';
 import { type Gate, gatesOf } from './gates.js';
 import { passAtK, passHatK, passRateInterval } from './pass-rates.js';
 import { passed, tally } from './tally.js';

@@ -1,5 +1,5 @@
+import type { Responder } from '../../cases/index.js';
 import type { Json, ToolDefinition } from '../../trace/index.js';
-import type { Responder } from './reply.js';
 
 /** One trial's own world. */
 export interface Environment {

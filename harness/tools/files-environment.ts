@@ -1,7 +1,7 @@
-import { posix } from 'node:path';
+import type { Reply } from '../../cases/index.js';
+import { confinedPath } from '../../cases/index.js';
 import { isObject, type Json, type JsonObject, type ToolDefinition } from '../../trace/index.js';
 import type { Environment } from './environment.js';
-import type { Reply } from './reply.js';
 
 const MAX_CHARACTERS = 32 * 2 ** 20;
 
@@ -23,12 +23,6 @@ const DEFINITIONS: ToolDefinition[] = [
     parameters: { type: 'object', properties: { path: text, content: text }, required: ['path', 'content'] },
   },
 ];
-
-/** The plain form of a relative path, which is `.` for the top; nothing for a path that leads outside. */
-export function confinedPath(path: string): string | undefined {
-  const plain = posix.normalize(path.replaceAll('\\', '/'));
-  return /^(\/|[a-z]:\/|\.\.(\/|$))|\0/i.test(plain) ? undefined : plain.replace(/\/$/, '');
-}
 
 /** The files live in memory, so no path or link can reach the disk. */
 export function filesEnvironment(initial: Record<string, string>): Environment {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
+import { messageOf } from '../../cases/index.js';
 import type { Json, ToolDefinition } from '../../trace/index.js';
 import type { Environment } from './environment.js';
-import { messageOf } from './reply.js';
 
 const PATIENCE_MS = 30_000;
 

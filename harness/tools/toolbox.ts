@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Case, Reply, Responder } from '../../cases/index.js';
+import { serveFixtures } from '../../cases/index.js';
 import type { Json, ToolDefinition } from '../../trace/index.js';
-import type { Case } from '../cases/case.js';
 import type { Ending } from '../types.js';
 import type { Environment } from './environment.js';
 import { filesEnvironment } from './files-environment.js';
-import { serveFixtures } from './fixtures.js';
 import { moduleEnvironment } from './module-environment.js';
-import type { Reply, Responder } from './reply.js';
 
 /** Replies are held this long, so that calls sent together are seen to overlap. */
 const HOLD_MS = 15;

@@ -1,3 +1,5 @@
+import type { Case } from '../../cases/index.js';
+import { digest, fits } from '../../cases/index.js';
 import {
   assembleTrace,
   describeSpan,
@@ -9,9 +11,6 @@ import {
   type Trace,
   toolCalls,
 } from '../../trace/index.js';
-import type { Case } from '../cases/case.js';
-import { digest } from '../digest.js';
-import { fits } from '../tools/fixtures.js';
 import type { Call } from '../tools/toolbox.js';
 import type { Attempt, Fingerprint } from '../types.js';
 import type { Slot } from './trial-server.js';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Case } from '../cases/case.js';
+import type { Case } from '../../cases/index.js';
 import { type Call, Toolbox } from '../tools/toolbox.js';
 import type { Attempt, Ending } from '../types.js';
 import { type AgentExit, MAX_ANSWER_BYTES, runAgent } from './agent-process.js';

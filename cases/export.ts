@@ -1,12 +1,12 @@
 import { Document, isMap, isScalar } from 'yaml';
-import { createDeidentifier } from '../../redaction/index.js';
-import { compileRules, grade, type RuleDefinition, type RuleSet } from '../../rules/index.js';
-import { type Finding, type Step, type Trace, type TraceEntry, toolCalls, type Verdict } from '../../trace/index.js';
-import { digest } from '../digest.js';
-import { OUTAGE } from '../types.js';
+import { createDeidentifier } from '../redaction/index.js';
+import { compileRules, grade, type RuleDefinition, type RuleSet } from '../rules/index.js';
+import { type Finding, type Step, type Trace, type TraceEntry, toolCalls, type Verdict } from '../trace/index.js';
 import { caseYaml, today } from './case-yaml.js';
+import { digest } from './digest.js';
 import { exportFixtures, isRecorded, replyOf } from './export-fixtures.js';
 import type { PastStep } from './schema.js';
+import { OUTAGE } from './types.js';
 
 export interface ExportContext {
   verdict: Verdict;

@@ -1,6 +1,6 @@
-import { TIERS, type Tier } from '../types.js';
 import { type CaseSource, readCaseFiles } from './case-files.js';
 import { editCaseFile, today } from './case-yaml.js';
+import { TIERS, type Tier } from './types.js';
 
 const DAY_MS = 86_400_000;
 const REVIEW_EVERY_DAYS = 90;

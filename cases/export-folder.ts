@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import type { RuleSet } from '../../rules/index.js';
-import type { Trace, TraceEntry } from '../../trace/index.js';
+import type { RuleSet } from '../rules/index.js';
+import type { Trace, TraceEntry } from '../trace/index.js';
 import { editCaseFile } from './case-yaml.js';
 import { caseIdOf, draftCase, type ExportContext, type Source } from './export.js';
 import { subjectsOf } from './export-fixtures.js';

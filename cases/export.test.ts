@@ -1,9 +1,9 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { compileRules, grade } from '../../rules/index.js';
-import { tempFolder } from '../../test/cli.js';
-import { readRecord } from '../../trace/index.js';
+import { compileRules, grade } from '../rules/index.js';
+import { tempFolder } from '../test/cli.js';
+import { readRecord } from '../trace/index.js';
 import { exportCase } from './export.js';
 import { exportCases } from './export-folder.js';
 import { loadCases } from './load.js';

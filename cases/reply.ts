@@ -1,4 +1,4 @@
-import type { Json } from '../../trace/index.js';
+import type { Json } from '../trace/index.js';
 
 /** What a tool call gives the agent. */
 export type Reply = { result: Json } | { error: string };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { judged } from '../fixtures/cases.js';
+import { judged } from '../harness/fixtures/cases.js';
 
 const plugins = {
   answer_should_include: 'cannot confirm that it supports plugins',

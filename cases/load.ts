@@ -1,15 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { loadRules, type RuleSet } from '../../rules/index.js';
-import { readRecord } from '../../trace/index.js';
-import { messageOf } from '../tools/reply.js';
-import type { Card } from '../types.js';
+import { loadRules, type RuleSet } from '../rules/index.js';
+import { readRecord } from '../trace/index.js';
 import type { Case } from './case.js';
 import { type CaseSource, readCaseFiles, throwProblems } from './case-files.js';
 import { caseRules } from './case-rules.js';
 import { toMessages } from './history.js';
+import { messageOf } from './reply.js';
 import type { WrittenCase } from './schema.js';
 import { allowListRule, shorthandRules } from './shorthands.js';
+import type { Card } from './types.js';
 
 type Variant = WrittenCase['variants'][number];
 type Place = CaseSource['path'];

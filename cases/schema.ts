@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { compilePattern, ruleSchema } from '../../rules/index.js';
-import type { Json } from '../../trace/index.js';
-import { FAULTS } from '../tools/faults.js';
-import { confinedPath } from '../tools/files-environment.js';
-import { TIERS } from '../types.js';
+import { compilePattern, ruleSchema } from '../rules/index.js';
+import type { Json } from '../trace/index.js';
+import { confinedPath } from './confined-path.js';
+import { FAULTS } from './faults.js';
+import { TIERS } from './types.js';
 
 // Files give nothing but JSON values, and copying them would drop a key named `__proto__`.
 const json = z.custom<Json>((value) => value !== undefined, 'a value is needed');

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { filesEnvironment } from './files-environment.js';
+import { filesEnvironment } from '../harness/tools/files-environment.js';
 import { fits, serveFixtures } from './fixtures.js';
 
 async function replies(fixtures, calls, below = async () => undefined) {

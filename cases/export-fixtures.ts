@@ -1,5 +1,5 @@
-import { asText, isObject, type Json, type JsonObject, type Step, type Trace } from '../../trace/index.js';
-import { fits } from '../tools/fixtures.js';
+import { asText, isObject, type Json, type JsonObject, type Step, type Trace } from '../trace/index.js';
+import { fits } from './fixtures.js';
 import type { Fixture } from './schema.js';
 
 const MOST_BORROWED = 20;

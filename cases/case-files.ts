@@ -1,9 +1,9 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { RuleFileError, YamlFile } from '../../rules/index.js';
-import { isObject, type Json } from '../../trace/index.js';
-import type { Card } from '../types.js';
+import { RuleFileError, YamlFile } from '../rules/index.js';
+import { isObject, type Json } from '../trace/index.js';
 import { cardSchema, caseSchema, type WrittenCase } from './schema.js';
+import type { Card } from './types.js';
 
 const DATA_FILE = /\.(ya?ml|json)$/i;
 const CARD_FILE = /^card\.(ya?ml|json)$/i;

@@ -1,4 +1,4 @@
-import { asText, type JsonObject } from '../../trace/index.js';
+import { asText, type JsonObject } from '../trace/index.js';
 import type { PastStep } from './schema.js';
 
 /** A case's history as OpenAI chat messages, in which a call and its reply are two. */

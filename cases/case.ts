@@ -1,7 +1,7 @@
-import type { Json, JsonObject, ToolDefinition } from '../../trace/index.js';
-import type { Tier } from '../types.js';
+import type { Json, JsonObject, ToolDefinition } from '../trace/index.js';
 import type { CaseRules } from './case-rules.js';
 import type { Fixture, Grader, WrittenCase } from './schema.js';
+import type { Tier } from './types.js';
 
 /** A case or one of its variants, ready to run. */
 export interface Case {

@@ -1,8 +1,8 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ROOT, tempFolder } from '../../test/cli.js';
-import { caseFolder } from '../fixtures/cases.js';
+import { caseFolder } from '../harness/fixtures/cases.js';
+import { ROOT, tempFolder } from '../test/cli.js';
 import { loadCases } from './load.js';
 import { listCases, promoteCases } from './upkeep.js';
 

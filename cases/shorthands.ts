@@ -1,5 +1,5 @@
-import type { RuleDefinition } from '../../rules/index.js';
-import { isObject, type Json } from '../../trace/index.js';
+import type { RuleDefinition } from '../rules/index.js';
+import { isObject, type Json } from '../trace/index.js';
 import type { Grader } from './schema.js';
 
 /** A rule without its id. Users' text enters it only as a JSON literal, never as an expression or a template. */

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { type Document, isCollection, parseDocument, visit } from 'yaml';
-import { exactInteger } from '../../trace/index.js';
+import { exactInteger } from '../trace/index.js';
 
 const SHORT = 80;
 

@@ -1,7 +1,7 @@
-import { isObject, type Json } from '../../trace/index.js';
-import type { Fixture } from '../cases/schema.js';
+import { isObject, type Json } from '../trace/index.js';
 import { FAULTS } from './faults.js';
 import type { Reply, Responder } from './reply.js';
+import type { Fixture } from './schema.js';
 
 const ECHO = /^\{\{ args\.(\w+) \}\}$/;
 const DECIMAL = /^-?(0|[1-9]\d{0,14})(\.\d+)?$/;

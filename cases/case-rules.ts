@@ -1,5 +1,5 @@
-import { compileRules, grade, type Rule, type RuleDefinition, RuleFileError, type RuleSet } from '../../rules/index.js';
-import type { Trace, Verdict } from '../../trace/index.js';
+import { compileRules, grade, type Rule, type RuleDefinition, RuleFileError, type RuleSet } from '../rules/index.js';
+import type { Trace, Verdict } from '../trace/index.js';
 import type { CaseSource } from './case-files.js';
 
 export interface OwnRule {

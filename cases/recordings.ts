@@ -1,10 +1,17 @@
 import { isSeq } from 'yaml';
-import { createDeidentifier } from '../../redaction/index.js';
-import { isObject, type Json } from '../../trace/index.js';
-import type { Call } from '../tools/toolbox.js';
+import { createDeidentifier } from '../redaction/index.js';
+import { isObject, type Json } from '../trace/index.js';
 import type { Case } from './case.js';
 import { editCaseFile } from './case-yaml.js';
+import type { Reply } from './reply.js';
 import type { Fixture } from './schema.js';
+
+interface Call {
+  tool: string;
+  args: Json;
+  reply?: Reply;
+  passedThrough?: true;
+}
 
 /** Adds what real tools gave to the case and its file, de-identified. Gives the tools' names. */
 export function keepRecordings(testCase: Case, calls: readonly Call[]): string[] {

@@ -1,4 +1,4 @@
-import { asText, isObject, type Json } from '../../trace/index.js';
+import { asText, isObject, type Json } from '../trace/index.js';
 import type { Reply } from './reply.js';
 
 export interface FaultSettings {

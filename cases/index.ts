@@ -1,0 +1,13 @@
+export type { Case } from './case.js';
+export type { CaseRules } from './case-rules.js';
+export { confinedPath } from './confined-path.js';
+export { digest } from './digest.js';
+export { exportCase } from './export.js';
+export { exportCases, type GradedEntry } from './export-folder.js';
+export { fits, serveFixtures } from './fixtures.js';
+export { loadCases } from './load.js';
+export { keepRecordings } from './recordings.js';
+export { messageOf, type Reply, type Responder } from './reply.js';
+export type { Grader } from './schema.js';
+export { type Card, OUTAGE, TIERS, type Tier } from './types.js';
+export { type CaseListing, listCases, promoteCases } from './upkeep.js';
