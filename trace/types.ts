@@ -1,13 +1,36 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-export type StepStatus = 'ok' | 'error' | 'timeout' | 'unknown';
+/** A `waiting` call is held for a person's approval. A `denied` one was refused, and never ran. */
+export const STEP_STATUSES = ['ok', 'error', 'timeout', 'unknown', 'waiting', 'denied'] as const;
+export type StepStatus = (typeof STEP_STATUSES)[number];
+
+export const EFFECTS = ['read', 'write', 'unknown'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export interface Approval {
+  approved: boolean;
+  by?: string;
+}
+
+/** What a tool says of itself: the hints of its MCP server, or the `effect` that a step list or the SDK gives. */
+export interface Annotations {
+  effect?: Effect;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+export type StepGap = 'args' | 'result' | 'text' | 'effect' | 'approval';
 
 /** One event on a turn's timeline: a message, or a tool call with its result. */
 export interface Step {
   index: number;
   kind: 'user' | 'assistant' | 'tool';
   spanId?: string;
+  /** Who made it: the lead agent, or a sub-agent. */
+  agent?: string;
   text?: string;
   tool?: string;
   callId?: string;
@@ -19,7 +42,20 @@ export interface Step {
   durationMs?: number;
   /** Calls made in parallel share one. */
   round?: number;
-  gaps?: ('args' | 'result' | 'text')[];
+  approval?: Approval;
+  annotations?: Annotations;
+  gaps?: StepGap[];
+
+  // The fields below come from the declarations of tools: see `declare` in rules/.
+  effect?: Effect;
+  /** What the call acts on, where that is declared. */
+  subject?: Json;
+  /** Others can write what the call returns. */
+  untrusted?: true;
+  /** The call ends the run. So does the assistant step that holds its answer. */
+  ends?: true;
+  /** The status as it was recorded, where the result or a declaration gives another. */
+  recordedStatus?: StepStatus;
 }
 
 export interface ToolDefinition {
@@ -27,6 +63,31 @@ export interface ToolDefinition {
   description?: string;
   /** JSON Schema of the arguments. */
   parameters?: Json;
+  annotations?: Annotations;
+}
+
+/** The calls to one model. A count is absent when some call lacks it. */
+export interface ModelUse {
+  model: string;
+  provider?: string;
+  calls: number;
+  /** Includes `cached`. */
+  input?: number;
+  cached?: number;
+  output?: number;
+  /** US dollars. */
+  cost?: number;
+}
+
+/** One model call as it was recorded, or a total where only that was. Prices can depend on the size of a request. */
+export interface Usage extends ModelUse {
+  /** Tokens written to the cache, which `input` includes too. */
+  cacheWritten?: number;
+}
+
+export interface Score {
+  value: Json;
+  comment?: string;
 }
 
 /** One turn of an agent, as a rule sees it. */
@@ -37,6 +98,8 @@ export interface Trace {
   /** The agent's name, else the service's. */
   agent?: string;
   service?: string;
+  environment?: string;
+  user?: string;
   /** Epoch milliseconds; 0 when the source has no clock. */
   start: number;
   durationMs: number;
@@ -48,6 +111,15 @@ export interface Trace {
   /** The steps of kind `tool`: the same objects as in `steps`. */
   tools: Step[];
   tokens?: { input: number; output: number };
+  models: ModelUse[];
+  /** What `models` and `cost` are worked out from. */
+  usage?: Usage[];
+  /** US dollars; absent when a price or a count is unknown. */
+  cost?: number;
+  /** What ended the run, such as the provider's 429. */
+  error?: string;
+  /** Feedback and evaluations, by name. */
+  scores: Record<string, Score>;
   /** Of the resource and the root span. */
   attributes: Record<string, Json>;
   /** Evidence known to be missing. */
@@ -60,6 +132,10 @@ export interface Trace {
   history?: Step[];
   /** Set when earlier turns are known to have steps that `history` lacks. */
   historyIncomplete?: true;
+  /** Set when this turn goes on after a pause for approval: how many steps at the end of `history` are its own. */
+  resumes?: number;
+  /** Set when nothing is missing but what follows the last calls, which have no result here. */
+  continues?: true;
   /** Set while no root span is in: the run is still going, or nothing more is expected of it. */
   unfinished?: 'running' | 'abandoned';
   /** For people: what is missing, and the setting that would supply it. */

@@ -72,5 +72,16 @@ export function assembleStored(stored: StoredTrace, moment: Moment): TraceEntry 
 
 function emptyTrace(id: string, fault: string): Trace {
   const gaps: Trace['gaps'] = ['steps', 'input', 'output'];
-  return { id, start: 0, durationMs: 0, steps: [], tools: [], attributes: {}, gaps, hints: [`Not read: ${fault}.`] };
+  return {
+    id,
+    start: 0,
+    durationMs: 0,
+    steps: [],
+    tools: [],
+    models: [],
+    scores: {},
+    attributes: {},
+    gaps,
+    hints: [`Not read: ${fault}.`],
+  };
 }

@@ -76,6 +76,8 @@ function outlineOf(id: string, { nodes, root }: Tree): Trace {
     durationMs: Math.max(0, endUs - startUs) / 1000,
     steps: [],
     tools: [],
+    models: [],
+    scores: {},
     attributes: { ...lead?.span.resource, ...root?.span.attributes },
     gaps: [],
   };

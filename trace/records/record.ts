@@ -21,6 +21,8 @@ export function readRecord(record: Json, fallbackId: string): TraceEntry {
     durationMs: 0,
     steps,
     tools: toolCalls(steps),
+    models: [],
+    scores: {},
     attributes: isObject(record.attributes) ? record.attributes : {},
     gaps: listOf(record.gaps, 'gaps').map((gap) => oneOf(gap, ['steps', 'input', 'output'], '"gaps"')),
   };
