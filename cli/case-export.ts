@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { exportCases, type GradedEntry } from '../cases/index.js';
 import { readEntries } from '../formats/index.js';
-import { compileRules, grade, loadRules, type RuleSet, type RuleSource } from '../rules/index.js';
+import { compileRules, gradeDeclared, loadRules, type RuleSet, type RuleSource } from '../rules/index.js';
 import type { Trace } from '../trace/index.js';
 import { Client } from './client.js';
-import { entriesOf } from './files.js';
+import { declared, entriesOf } from './files.js';
 import { filterOf } from './options.js';
 
 /** How many other traces are read for each id or value that a case is about. */
@@ -25,7 +25,7 @@ export async function exportTraces(names: string[], options: ExportOptions): Ret
   if (files.length > 0) {
     if (Object.keys(filter).length > 0) throw new Error('Filters apply to stored traces. For files, name trace ids.');
     const rules = await loadRules(options.rules);
-    const related = (_: Trace, subjects: string[]): Promise<Trace[]> => relatedInFiles(files, subjects);
+    const related = (_: Trace, subjects: string[]): Promise<Trace[]> => relatedInFiles(files, subjects, rules);
     return exportCases(chosen(entriesOf(files), ids, rules), { ...options, rules, related });
   }
 
@@ -51,11 +51,11 @@ async function* chosen(
   takesPassing = ids.length > 0,
 ): AsyncIterable<GradedEntry> {
   const missing = new Set(ids);
-  for await (const entry of entries) {
+  for await (const entry of declared(entries, rules)) {
     const id = ids.find((wanted) => wanted.toLowerCase() === entry.trace.id.toLowerCase());
     if (!entry.gradable || (ids.length > 0 && !id)) continue;
     missing.delete(id ?? '');
-    const verdict = await grade(entry.trace, rules);
+    const verdict = await gradeDeclared(entry.trace, rules);
     const isAtFault = verdict.findings.length > 0 && verdict.category !== 'tool_outage';
     if (takesPassing || isAtFault) yield { ...entry, verdict, review: entry.review ?? undefined };
   }
@@ -74,9 +74,9 @@ async function relatedInStore(client: Client, agent: string | undefined, subject
   return traces;
 }
 
-async function relatedInFiles(files: string[], subjects: string[]): Promise<Trace[]> {
+async function relatedInFiles(files: string[], subjects: string[], rules: RuleSet): Promise<Trace[]> {
   const traces: Trace[] = [];
-  for await (const { trace } of readEntries(files, { onProblem() {} })) {
+  for await (const { trace } of declared(readEntries(files, { onProblem() {} }), rules)) {
     const args = JSON.stringify(trace.tools.map((step) => step.args));
     if (subjects.some((subject) => args.includes(subject))) traces.push(trace);
     if (traces.length >= RELATED_EACH * subjects.length) break;

@@ -1,4 +1,5 @@
 import { type FileProblem, readEntries } from '../formats/index.js';
+import { declare, type RuleSet } from '../rules/index.js';
 import type { TraceEntry } from '../trace/index.js';
 import { EXIT, raiseExitCode } from './exit.js';
 import { plain, progressBar } from './output.js';
@@ -24,4 +25,12 @@ export async function* reading<T>(label: string, read: (options: ReadOptions) =>
 
 export function entriesOf(paths: string[], label = 'Reading'): AsyncIterable<TraceEntry> {
   return reading(label, (options) => readEntries(paths, options));
+}
+
+/** Entries as these rules see them; with none, as the built-in catalogue of tools does. */
+export async function* declared<Entry extends TraceEntry>(
+  entries: AsyncIterable<Entry>,
+  rules?: RuleSet,
+): AsyncIterable<Entry> {
+  for await (const entry of entries) yield { ...entry, trace: await declare(entry.trace, rules) };
 }

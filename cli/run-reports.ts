@@ -5,7 +5,7 @@ import colors from 'picocolors';
 import type { Block, Cell, Run, Summary, Tone } from '../harness/index.js';
 import { loadHarness } from '../harness/index.js';
 import { EXIT, raiseExitCode } from './exit.js';
-import { entriesOf } from './files.js';
+import { declared, entriesOf } from './files.js';
 import { jsonOption } from './options.js';
 import { plain, printJson, printLine, table } from './output.js';
 
@@ -31,7 +31,7 @@ export async function openRun(path: string): Promise<Run> {
   const { labelledRun, readRun } = await loadHarness();
   const stats =
     path === '-' ? undefined : await stat(path).catch(() => Promise.reject(new Error(`There is no run at ${path}.`)));
-  return (stats?.isFile() ? await readRun(path) : undefined) ?? labelledRun(path, entriesOf([path]));
+  return (stats?.isFile() ? await readRun(path) : undefined) ?? labelledRun(path, declared(entriesOf([path])));
 }
 
 /** Prints a run, writes the reports that were asked for, and sets the exit code by its gates. */

@@ -1,4 +1,4 @@
-import { compileRules, grade, RuleFileError, type RuleHealth, type RuleSet } from '../rules/index.js';
+import { compileRules, gradeDeclared, RuleFileError, type RuleHealth, type RuleSet } from '../rules/index.js';
 import type { TraceSummary } from '../store/index.js';
 import type { Trace } from '../trace/index.js';
 import type { Client } from './client.js';
@@ -47,7 +47,7 @@ export class Where {
 
   async #holdsOf(trace: Trace): Promise<boolean> {
     const health: RuleHealth = new Map();
-    const { findings, skipped } = await grade(trace, this.#rules, health);
+    const { findings, skipped } = await gradeDeclared(trace, this.#rules, health);
     if (skipped[0]) {
       const cause = health.get('where')?.threw ? 'because the expression failed' : 'for missing evidence';
       const { traces, example } = this.#unjudged.get(cause) ?? {

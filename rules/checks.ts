@@ -4,7 +4,8 @@ import { andThen, type Eventually, loop, type Stop } from './expression/eventual
 import { Doubt, type Expression } from './expression/expression.js';
 import { Scope } from './expression/scope.js';
 import { INDEX_FROM, type StepRange } from './expression/step-index.js';
-import { STEPS_MISSING, type Timeline } from './expression/timeline.js';
+import type { Timeline } from './expression/timeline.js';
+import { PAUSED, STEPS_MISSING } from './expression/view.js';
 import { describeValue, renderMessage } from './message.js';
 import type { Check, Predicate, RunnableRule } from './rule.js';
 
@@ -23,10 +24,13 @@ export class RuleRun {
   readonly #rule: RunnableRule;
   readonly #timeline: Timeline;
   readonly #scope: Scope;
+  readonly #scoreReads: number;
 
   constructor(rule: RunnableRule, timeline: Timeline) {
     this.#rule = rule;
     this.#timeline = timeline;
+    this.#scoreReads = timeline.scoreReads.count;
+    timeline.asks = rule.asks;
     this.#scope = new Scope(timeline, new Budget(timeline.steps.length + timeline.history.length));
   }
 
@@ -127,7 +131,8 @@ export class RuleRun {
     );
     return andThen(found, (isFound) => {
       if (isFound) return false;
-      if (doubt || this.#timeline.lacksSteps) return this.#doubt(doubt ?? new Doubt(STEPS_MISSING));
+      const lack = this.#timeline.lackOn('after');
+      if (doubt || lack) return this.#doubt(doubt ?? new Doubt(lack as string));
       return this.#find(this.#scope, () => `No step matches ${this.#source('require')}`);
     });
   }
@@ -167,7 +172,15 @@ export class RuleRun {
     });
   }
 
-  #candidates({ tools, seesMessages, scans }: Predicate): Step[] {
+  /** A check that had to wait for the end of a paused turn is made now, on the steps from before the pause too. */
+  #candidates(predicate: Predicate): Step[] {
+    const { beforePause } = this.#timeline;
+    const own = this.#ownCandidates(predicate);
+    if (beforePause.length === 0 || !(this.#rule.asks.looksAhead || this.#rule.check.kind === 'require')) return own;
+    return [...beforePause.filter(({ kind }) => predicate.seesMessages || kind === 'tool'), ...own];
+  }
+
+  #ownCandidates({ tools, seesMessages, scans }: Predicate): Step[] {
     const timeline = this.#timeline;
     if (!tools || scans) return seesMessages ? timeline.steps : timeline.tools;
     if (timeline.tools.length < INDEX_FROM) return timeline.tools.filter(({ tool }) => tools.includes(tool as string));
@@ -179,6 +192,7 @@ export class RuleRun {
   }
 
   #doubt({ reason, threw }: Doubt, step?: Step): false {
+    if (reason === PAUSED) return false;
     this.applied = true;
     if (threw) this.threw ??= `threw${step ? ` on step ${step.index}` : ''}: ${reason.slice(0, 300)}`;
     else {
@@ -191,9 +205,12 @@ export class RuleRun {
   #find(scope: Scope, defaultMessage: () => string, remark = ''): Stop {
     const { id: rule, severity, layer, category, message } = this.#rule;
     const { step } = scope;
+    // Most runs get no feedback, so a rule may hold without a score. It cannot be broken by the lack of one.
+    const { scoreReads } = this.#timeline;
+    if (scoreReads.count > this.#scoreReads && !this.findings) return this.#doubt(new Doubt(scoreReads.reason));
     // The finding is in before its message is filled, which may run out of time.
     const finding: Finding = { rule, severity, layer, category, message: message ? rule : defaultMessage() };
-    if (step) finding.step = step.index;
+    if (step && step.index >= 0) finding.step = step.index;
     if (step?.spanId !== undefined) finding.spanId = step.spanId;
     this.findings ??= [];
     this.findings.push(finding);

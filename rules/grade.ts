@@ -4,6 +4,7 @@ import { Timeline } from './expression/timeline.js';
 import { scoreRisk } from './risk.js';
 import type { RunnableRule } from './rule.js';
 import type { RuleSet } from './rule-set.js';
+import { declare } from './tools/declare.js';
 
 /** Counts of traces. `ms` is estimated from a sample of them. */
 export interface RuleCounts {
@@ -23,7 +24,13 @@ const gradedInto = new WeakMap<RuleHealth, number>();
 
 /** Judges one trace. Each rule's counts are added to `health`, when it is given. */
 export async function grade(trace: Trace, rules: RuleSet, health?: RuleHealth): Promise<Verdict> {
-  const timeline = new Timeline(trace, rules.readsOutcome);
+  const declared = declare(trace, rules);
+  return gradeDeclared(declared instanceof Promise ? await declared : declared, rules, health);
+}
+
+/** Judges a trace that `declare` has made, as it stands. */
+export async function gradeDeclared(trace: Trace, rules: RuleSet, health?: RuleHealth): Promise<Verdict> {
+  const timeline = new Timeline(trace, rules.asks);
   const findings: Finding[] = [];
   const skipped: Verdict['skipped'] = [];
   const weight = health ? timingWeight(health) : 0;

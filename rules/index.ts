@@ -1,5 +1,6 @@
 export { checkRules } from './authoring/check.js';
 export { type ExampleResult, testRules } from './authoring/examples.js';
+export { toolsBlock } from './authoring/guessed-tools.js';
 export { ruleSkeleton } from './authoring/skeleton.js';
 export { backtest } from './backtest/backtest.js';
 export type { BacktestExample, BacktestReport } from './backtest/report.js';
@@ -8,7 +9,8 @@ export { formatProblem, type Problem, RuleFileError } from './files/problems.js'
 export { type RuleDefinition, ruleFileJsonSchema, ruleSchema } from './files/schema.js';
 export { DEFAULT_PACK, type RuleSource, readRuleSources } from './files/sources.js';
 export { YamlFile } from './files/yaml.js';
-export { grade, type RuleCounts, type RuleHealth } from './grade.js';
+export { grade, gradeDeclared, type RuleCounts, type RuleHealth } from './grade.js';
 export type { Rule } from './rule.js';
 export { compileRules, loadRules, type RuleSet } from './rule-set.js';
 export { type Rate, rateOf, wilsonInterval } from './statistics.js';
+export { declare } from './tools/declare.js';

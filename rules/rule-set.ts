@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
-import { calleeOf, descendants } from './expression/ast.js';
+import { isObject } from '../trace/index.js';
+import { type Asks, asksOf } from './expression/asks.js';
 import type { Evaluator } from './expression/expression.js';
 import { readDrafts } from './files/drafts.js';
 import { RuleFileError } from './files/problems.js';
 import { LAYERS } from './files/schema.js';
 import { parseSources, type RuleSource, readRuleSources } from './files/sources.js';
+import type { YamlFile } from './files/yaml.js';
 import { exactKey } from './functions/values.js';
 import { type ResolvedRisk, resolveRisk } from './risk.js';
 import { compileRule, type Rule, type RunnableRule } from './rule.js';
+import { type Declarations, NameTable, ToolTable } from './tools/declarations.js';
 
 export interface RuleSet {
   /** Changes with anything that can change a verdict, and not with comments, tests or file names. */
@@ -17,8 +20,10 @@ export interface RuleSet {
   readonly risk: ResolvedRisk;
   /** @internal In the order of their findings. */
   readonly runnable: readonly RunnableRule[];
-  /** @internal */
-  readonly readsOutcome: boolean;
+  /** @internal What the files say of tools and models. */
+  readonly declarations: Declarations;
+  /** @internal Of all the rules together. */
+  readonly asks: Asks;
   /** @internal */
   readonly weightOf: (ruleId: string) => number | undefined;
 }
@@ -31,7 +36,9 @@ export interface CompileOptions {
 /** Throws a RuleFileError that lists every problem in every source. */
 export function compileRules(sources: RuleSource[], { evaluator = 'compiled' }: CompileOptions = {}): RuleSet {
   const files = parseSources(sources);
-  const { drafts, riskLayers } = readDrafts(files);
+  const { drafts, riskLayers, tools, prices } = readDrafts(files);
+  const declarations = { tools: new ToolTable(tools), prices: new NameTable(prices) };
+  for (const entry of tools) declarations.tools.compile(entry);
   const byId = new Map<string, RunnableRule>();
   for (const draft of drafts) {
     const rule = compileRule(draft, evaluator);
@@ -44,8 +51,10 @@ export function compileRules(sources: RuleSource[], { evaluator = 'compiled' }: 
       draft.yaml.report([...draft.path, 'id'], message, { rule: rule.id });
     }
   }
-  // An empty file is more often a failed save than a wish to pass everything, which `rules: []` says.
-  if (files.every(({ data }) => data === null)) files[0]?.report([], 'the file has no rules. Start it with "rules:".');
+  // An empty file is more often a failed save than a wish to take its rules out of force, which `rules: []` says.
+  for (const yaml of files.filter(isEmpty)) {
+    yaml.report([], 'the file has no rules. Start it with "rules:", or write "rules: []" if it is meant to have none.');
+  }
   const problems = files.flatMap((file) => file.problems);
   if (problems.length > 0) throw new RuleFileError(problems);
 
@@ -54,7 +63,9 @@ export function compileRules(sources: RuleSource[], { evaluator = 'compiled' }: 
   const risk = resolveRisk(riskLayers);
   return {
     hash: createHash('sha256')
-      .update(exactKey([runnable.map(behaviourOf), risk]))
+      .update(
+        exactKey([runnable.map(behaviourOf), risk, ...[...tools, ...prices].map(({ key, value }) => [key, value])]),
+      )
       .digest('hex')
       .slice(0, 16),
     rules: rules.map(({ id, severity, layer, category, description, file, line, definition, isCompiled }) => {
@@ -62,7 +73,8 @@ export function compileRules(sources: RuleSource[], { evaluator = 'compiled' }: 
     }),
     risk,
     runnable,
-    readsOutcome: rules.some(mayReadOutcome),
+    declarations,
+    asks: asksOf(rules.flatMap(({ written }) => written)),
     weightOf: (id) => byId.get(id)?.definition.risk,
   };
 }
@@ -76,8 +88,7 @@ function behaviourOf({ definition, severity, layer, category }: Rule): string {
   return exactKey({ ...definition, severity, layer, category, description: undefined });
 }
 
-function mayReadOutcome({ written }: RunnableRule): boolean {
-  return written.some(({ ast }) =>
-    descendants(ast).some((node) => node.value === 'outcome' || calleeOf(node) === 'lookup'),
-  );
+/** It holds nothing, or only keys with nothing under them. */
+function isEmpty({ data }: YamlFile): boolean {
+  return data === null || (isObject(data) && Object.values(data).every((value) => value === null));
 }

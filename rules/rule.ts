@@ -1,3 +1,4 @@
+import { type Asks, asksOf } from './expression/asks.js';
 import {
   conjunctsOf,
   descendants,
@@ -59,6 +60,7 @@ export interface RunnableRule extends Rule {
   /** Each expression on one line, for messages. */
   quoted: Record<string, string>;
   written: Written[];
+  asks: Asks;
   examples?: Examples;
   draft: Draft;
 }
@@ -133,6 +135,7 @@ export function compileRule(draft: Draft, evaluator: Evaluator): RunnableRule | 
       parser.written.map(({ key, source }) => [key, `\`${source.trim().replace(/\s+/g, ' ').slice(0, 300)}\``]),
     ),
     written: parser.written,
+    asks: asksOf(parser.written),
     examples: tests,
     draft,
   };

@@ -1,7 +1,7 @@
-import type { Json, JsonObject, StepStatus, TraceEntry } from './types.js';
+import type { Json, JsonObject, TraceEntry } from './types.js';
 
 /** Everything that is stored about a trace. Each kind is plain JSON, and survives `JSON.stringify` unchanged. */
-export type Evidence = Span | LogRecord | PostedOutcome | ReadyTrace;
+export type Evidence = Span | LogRecord | PostedOutcome | PostedScore | ReadyTrace;
 
 /** Ids are lower-case hex. Times are whole microseconds since the epoch, which a double holds exactly. */
 export interface Span {
@@ -59,6 +59,15 @@ export interface PostedOutcome {
   outcome: Json;
 }
 
+export interface PostedScore {
+  type: 'score';
+  traceId: string;
+  timeUs: number;
+  name: string;
+  value: Json;
+  comment?: string;
+}
+
 /** A transcript or a step list: a whole trace that never was spans. */
 export interface ReadyTrace {
   type: 'trace';
@@ -69,7 +78,7 @@ export interface ReadyTrace {
 /** What one span says about itself, read without parsing its content. */
 export interface SpanFacts {
   role: 'agent' | 'model' | 'tool' | 'other';
-  status: Exclude<StepStatus, 'unknown'>;
+  status: 'ok' | 'error' | 'timeout';
   agent?: string;
   tool?: string;
   model?: string;

@@ -3,6 +3,15 @@ export { describeSpan } from './dialects/index.js';
 export * from './evidence.js';
 export { append, groupBy } from './groups.js';
 export { asText, endOfString, exactInteger, isDeeperThan, isObject, MAX_JSON_DEPTH, parseJson } from './json.js';
+export {
+  errorIn,
+  type Failure,
+  failureOf,
+  failureOfResult,
+  parseContent,
+  unwrapBlocks,
+  withoutReasoning,
+} from './messages/index.js';
 export { readRecord } from './records/index.js';
-export { isFlagged, toolCalls, withoutToolList } from './selections.js';
+export { isFlagged, isPaused, toolCalls, withoutToolList } from './selections.js';
 export * from './types.js';

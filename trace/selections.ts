@@ -1,4 +1,4 @@
-import type { Step, TraceEntry, VerdictStatus } from './types.js';
+import type { Step, Trace, TraceEntry, VerdictStatus } from './types.js';
 
 /** What a trace's `tools` holds: the same objects as in `steps`, so it is built again after a trace is parsed. */
 export function toolCalls(steps: readonly Step[]): Step[] {
@@ -13,4 +13,9 @@ export function isFlagged(status: VerdictStatus): boolean {
 /** An entry as it is written down: `tools` repeats `steps`, and `toolCalls` puts it back. */
 export function withoutToolList(entry: TraceEntry): TraceEntry {
   return { ...entry, trace: { ...entry.trace, tools: [] } };
+}
+
+/** Whether a turn has stopped to wait for an approval. */
+export function isPaused({ steps }: Pick<Trace, 'steps'>): boolean {
+  return steps.findLast(({ kind, status }) => kind === 'user' || status === 'waiting')?.kind === 'tool';
 }

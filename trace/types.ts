@@ -43,6 +43,8 @@ export interface Step {
   /** Calls made in parallel share one. */
   round?: number;
   approval?: Approval;
+  /** On a waiting call: true when it will run only if it is approved, false when it just waits beside such a call. */
+  gated?: boolean;
   annotations?: Annotations;
   gaps?: StepGap[];
 
@@ -87,6 +89,8 @@ export interface Usage extends ModelUse {
 
 export interface Score {
   value: Json;
+  /** An evaluator's word for the value, such as `pass`. */
+  label?: string;
   comment?: string;
 }
 

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { decodeTraces, readTraces } from '../../formats/index.js';
+import { decodeTraces } from '../../formats/index.js';
+import { readTraces } from '../../index.js';
 import { compileRules, grade, type RuleSet, readRuleSources } from '../../rules/index.js';
 import { assembleTrace, type Trace } from '../../trace/index.js';
 import { type Bench, inRepo, type Row, versus } from '../measure.js';

@@ -1,6 +1,14 @@
 import type { Command } from 'commander';
 import colors from 'picocolors';
-import { checkRules, DEFAULT_PACK, formatProblem, loadRules, type Problem, RuleFileError } from '../../rules/index.js';
+import {
+  checkRules,
+  DEFAULT_PACK,
+  formatProblem,
+  loadRules,
+  type Problem,
+  RuleFileError,
+  toolsBlock,
+} from '../../rules/index.js';
 import { EXIT, raiseExitCode } from '../exit.js';
 import { addFilterOptions, jsonOption, rulesOption, urlOption } from '../options.js';
 import { count, plain, printJson, printLine } from '../output.js';
@@ -20,7 +28,7 @@ export function defineCheck(command: Command): void {
   addFilterOptions(command).addOption(urlOption()).action(check);
 }
 
-async function check(paths: string[], options: Options): Promise<void> {
+async function check(paths: string[], options: Options, command: Command): Promise<void> {
   const named = sortPaths(paths, options);
   const rules = await loadRules(named.rules).catch((error: unknown) => {
     if (!(error instanceof RuleFileError) || !options.json) throw error;
@@ -28,11 +36,23 @@ async function check(paths: string[], options: Options): Promise<void> {
     raiseExitCode(EXIT.broken);
   });
   if (!rules) return;
-  const hasTraces = named.traces.length > 0 || hasFilter(options);
-  const warnings = await checkRules(rules, hasTraces ? tracesOf(named.traces, options, 'Checking') : undefined);
+  const hasTraces = named.traces.length > 0 || hasFilter(options) || command.getOptionValueSource('url') === 'cli';
+  const { warnings, guessed } = await checkRules(
+    rules,
+    hasTraces ? tracesOf(named.traces, options, 'Checking') : undefined,
+  );
   if (warnings.length > 0 && options.strict) raiseExitCode(EXIT.failed);
   for (const warning of warnings) options.json ? printJson({ level: 'warning', ...warning }) : printWarning(warning);
-  if (options.json) return;
+  if (options.json) {
+    for (const tool of guessed) printJson({ level: 'guess', ...tool });
+    return;
+  }
+  if (guessed.length > 0) {
+    printLine(
+      `The effect of ${count(guessed.length, 'tool')} is only a guess. Correct this, and add it to your rules:\n`,
+    );
+    printLine(`${toolsBlock(guessed.map((one) => ({ ...one, tool: plain(one.tool) })))}\n`);
+  }
   const slow = rules.rules.filter(({ isCompiled }) => !isCompiled).map(({ id }) => id);
   if (slow.length > 0) printLine(colors.dim(`On the slower interpreter: ${slow.join(', ')}.`));
   const where = plain(named.rules.join(', ') || DEFAULT_PACK);

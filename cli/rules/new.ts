@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { ruleSchema, ruleSkeleton } from '../../rules/index.js';
 import type { Finding, Trace } from '../../trace/index.js';
 import { Client, type StoredEntry } from '../client.js';
-import { entriesOf } from '../files.js';
+import { declared, entriesOf } from '../files.js';
 import { urlOption } from '../options.js';
 import { plain, printLine } from '../output.js';
 
@@ -58,7 +58,7 @@ async function failureOf(
 /** The trace with this id or, with no id, the only one. */
 async function findInFiles(files: string[], id?: string): Promise<Trace> {
   let only: Trace | undefined;
-  for await (const { trace, gradable } of entriesOf(files)) {
+  for await (const { trace, gradable } of declared(entriesOf(files))) {
     if (trace.id === id) return trace;
     if (id !== undefined || !gradable) continue;
     if (only)

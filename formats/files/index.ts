@@ -1,3 +1,3 @@
 export type { FileProblem } from './inputs.js';
-export { readEntries, readEvidence, readTraces } from './read.js';
+export { readEntries, readEvidence } from './read.js';
 export type { ReadOptions } from './reading.js';

@@ -6,8 +6,9 @@ import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
+import { readTraces } from '../../index.js';
 import { assembleTrace, EARLIER_TURNS, linkTurns } from '../../trace/index.js';
-import { decodeTraces, readEntries, readEvidence, readTraces } from '../index.js';
+import { decodeTraces, readEntries, readEvidence } from '../index.js';
 
 const fixture = (name) => readFileSync(new URL(`../../trace/fixtures/${name}`, import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'tracegrade-files-'));

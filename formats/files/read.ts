@@ -1,4 +1,4 @@
-import type { Evidence, Trace, TraceEntry } from '../../trace/index.js';
+import type { Evidence, TraceEntry } from '../../trace/index.js';
 import { assembleTrace } from '../../trace/index.js';
 import { inMib, LIMITS } from '../otlp/limits.js';
 import { Backlog } from './backlog.js';
@@ -47,7 +47,7 @@ export async function* readEntries(paths: string[], options: ReadOptions = {}): 
     for await (const { evidence, place, bytes } of reading.batches()) {
       for (const item of evidence) {
         if (item.type === 'trace') backlog.fill(backlog.reserve(), item.entry);
-        else if (item.type !== 'outcome') open.add(item, bytes / evidence.length);
+        else if (item.type === 'span' || item.type === 'log') open.add(item, bytes / evidence.length);
       }
       if (!open.knowsEnds && open.heldBytes > reading.memoryBytes) open.learnEnds(await reading.lastPlaces(), place);
       for (const trace of open.closeDue(place)) assemble(trace);
@@ -64,9 +64,4 @@ export async function* readEntries(paths: string[], options: ReadOptions = {}): 
   } finally {
     for (const part of [open, backlog, reading]) part.close();
   }
-}
-
-/** The traces in files and folders that have a model, tool or agent step to grade. A bad record throws. */
-export async function* readTraces(paths: string | string[]): AsyncIterable<Trace> {
-  for await (const { trace, gradable } of readEntries([paths].flat())) if (gradable) yield trace;
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Review, Stats, TraceSummary } from '../../store/index.js';
 import type { Evidence, Json, JsonObject, Step, Trace, TraceEntry, Verdict } from '../../trace/index.js';
+import { STEP_STATUSES } from '../../trace/index.js';
 import { traceIdSchema } from './filter.js';
 
 // A request's body is JSON already, so walking these values again would prove nothing.
@@ -19,11 +20,11 @@ const stepSchema = z.looseObject({
   callId: z.string().optional(),
   args: jsonSchema.optional(),
   result: jsonSchema.optional(),
-  status: z.enum(['ok', 'error', 'timeout', 'unknown']).optional(),
+  status: z.enum(STEP_STATUSES).optional(),
   error: z.string().optional(),
   durationMs: z.number().optional(),
   round: z.number().optional(),
-  gaps: z.array(z.enum(['args', 'result', 'text'])).optional(),
+  gaps: z.array(z.enum(['args', 'result', 'text', 'effect', 'approval'])).optional(),
 }) satisfies z.ZodType<Step>;
 
 const traceSchema = z.looseObject({
@@ -40,6 +41,8 @@ const traceSchema = z.looseObject({
   steps: z.array(stepSchema),
   tools: z.array(stepSchema),
   tokens: z.object({ input: z.number(), output: z.number() }).optional(),
+  models: z.array(z.looseObject({ model: z.string(), calls: z.number() })).default([]),
+  scores: z.record(z.string(), z.looseObject({ value: jsonSchema })).default({}),
   attributes: objectSchema,
   gaps: z.array(z.enum(['steps', 'input', 'output'])),
   system: z.string().optional(),

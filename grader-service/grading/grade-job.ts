@@ -1,4 +1,4 @@
-import { grade, type RuleHealth, type RuleSet } from '../../rules/index.js';
+import { declare, gradeDeclared, type RuleHealth, type RuleSet } from '../../rules/index.js';
 import { type Cause, encodeReading, joinLines } from '../../store/index.js';
 import type { Verdict } from '../../trace/index.js';
 import { type Assembled, assembleJob, type LoadedJob } from './assemble-job.js';
@@ -50,7 +50,10 @@ export async function gradeJob(job: LoadedJob, rules: RuleSet, given: Cause): Pr
 
 async function verdictOf(assembled: Assembled, rules: RuleSet, health: RuleHealth): Promise<Verdict> {
   try {
-    if (!assembled.fault) return await grade(assembled.entry.trace, rules, health);
+    if (!assembled.fault) {
+      assembled.entry.trace = await declare(assembled.entry.trace, rules);
+      return await gradeDeclared(assembled.entry.trace, rules, health);
+    }
   } catch (error) {
     assembled.fault = `grading this trace failed with ${(error as Error).name}`;
   }

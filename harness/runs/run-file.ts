@@ -42,8 +42,21 @@ export function appendTrial(file: string, trial: Trial): void {
 /** For `--json`: each trial keeps its verdict, answer and cost, and leaves its timeline to the run file. */
 export function withoutSteps(run: Run): Run {
   const trials = run.trials.map(({ attempt, ...trial }): Trial => {
-    const { id, start, durationMs, output, outcome, tokens } = attempt.trace;
-    const trace = { id, start, durationMs, output, outcome, tokens, steps: [], tools: [], attributes: {} };
+    const { id, start, durationMs, output, outcome, tokens, models, cost, scores } = attempt.trace;
+    const trace = {
+      id,
+      start,
+      durationMs,
+      output,
+      outcome,
+      tokens,
+      models,
+      cost,
+      scores,
+      steps: [],
+      tools: [],
+      attributes: {},
+    };
     return { ...trial, attempt: { ...attempt, trace: { ...trace, gaps: ['steps'] } } };
   });
   return { ...run, trials };

@@ -9,6 +9,7 @@ import { testsFileOf } from '../files/sources.js';
 import { YamlFile } from '../files/yaml.js';
 import type { RunnableRule } from '../rule.js';
 import type { RuleSet } from '../rule-set.js';
+import { declare } from '../tools/declare.js';
 
 type Expectation = keyof Examples;
 
@@ -42,7 +43,7 @@ export async function testRules(rules: RuleSet): Promise<RuleTests> {
     if (!beside.has(yaml)) beside.set(yaml, examplesBeside(yaml, files.add(yaml)));
     const sets = [{ ...rule.examples, yaml, path: [...path, 'tests'] }, beside.get(yaml)?.get(id)];
     const before = tests.results.length;
-    for (const set of isTuned ? [] : sets) if (set) tests.results.push(...(await runExamples(rule, set)));
+    for (const set of isTuned ? [] : sets) if (set) tests.results.push(...(await runExamples(rule, set, rules)));
     if (tests.results.length === before) tests[isTuned ? 'tuned' : 'untested'].push(id);
   }
   const problems = [...files].flatMap((file) => file.problems.splice(0));
@@ -63,7 +64,7 @@ function examplesBeside(ruleFile: YamlFile, files: Set<YamlFile>): Map<string, E
   return new Map(entries.map(([id, examples]) => [id, { ...examples, yaml, path: ['tests', id] }]));
 }
 
-async function runExamples(rule: RunnableRule, examples: Examples & Origin): Promise<ExampleResult[]> {
+async function runExamples(rule: RunnableRule, examples: Examples & Origin, rules: RuleSet): Promise<ExampleResult[]> {
   const results: ExampleResult[] = [];
   for (const expected of ['pass', 'fail', 'skip'] as const) {
     for (const [place, record] of (examples[expected] ?? []).entries()) {
@@ -76,7 +77,7 @@ async function runExamples(rule: RunnableRule, examples: Examples & Origin): Pro
         examples.yaml.report(path, `${(error as Error).message}.`, { rule: rule.id });
         continue;
       }
-      const run = new RuleRun(rule, new Timeline(trace, true));
+      const run = new RuleRun(rule, new Timeline(await declare(trace, rules), rule.asks));
       await run.run();
       const message = mismatch(run, expected);
       const { file, line } = examples.yaml.problemAt(path, '');

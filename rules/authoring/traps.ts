@@ -1,3 +1,4 @@
+import { EFFECTS, STEP_STATUSES } from '../../trace/index.js';
 import {
   COMPARISONS,
   calleeOf,
@@ -18,7 +19,11 @@ import { Reading } from './reading.js';
 /** Says what is wrong with a node, if it is this trap. */
 type Trap = (reading: Reading) => string | false | undefined;
 
-const VALUES = { status: ['ok', 'error', 'timeout', 'unknown'], kind: ['user', 'assistant', 'tool'] };
+const VALUES: Record<string, string[]> = {
+  status: [...STEP_STATUSES],
+  effect: [...EFFECTS],
+  kind: ['user', 'assistant', 'tool'],
+};
 
 const impossibleValue: Trap = (reading) => {
   for (const [field, values] of Object.entries(VALUES)) {

@@ -23,8 +23,8 @@ export class Vocabulary {
   readonly #ofTraces = newPlace();
   #places = 0;
 
-  add({ tools, history = [], outcome, attributes }: Trace): void {
-    this.#learn({ outcome, attributes }, this.#ofTraces);
+  add({ tools, history = [], outcome, attributes, scores }: Trace): void {
+    this.#learn({ outcome, attributes, scores: scores as unknown as Json }, this.#ofTraces);
     for (const { tool, args, result } of [...history, ...tools]) {
       if (tool === undefined) continue;
       const place = this.#byTool.get(tool) ?? newPlace();

@@ -2,7 +2,7 @@ import { type Binding, calleeOf, filtersOf, followersOf, type Node, operandsOf }
 
 /** What is known of a value before any trace is seen. */
 export interface Shape {
-  kind: 'trace' | 'step' | 'tokens' | 'data' | 'other';
+  kind: 'trace' | 'step' | 'tokens' | 'approval' | 'models' | 'data' | 'other';
   /** For `data`: the way to it from its step or trace, such as `args.order.id`. */
   path?: string[];
   /** Set on the very value that the expression is evaluated on. */
@@ -10,15 +10,20 @@ export interface Shape {
 }
 
 export const FIELDS = {
-  trace: `id conversationId version agent service start durationMs input output outcome steps tools tokens attributes
-    gaps system toolDefinitions history historyIncomplete unfinished hints`.split(/\s+/),
-  step: 'index kind spanId text tool callId args result status error durationMs round gaps'.split(' '),
+  trace:
+    `id conversationId version agent service environment user start durationMs input output outcome error steps tools
+    tokens models usage cost scores attributes gaps system toolDefinitions history historyIncomplete resumes unfinished
+    hints`.split(/\s+/),
+  step: `index kind spanId agent text tool callId args result status error durationMs round gaps effect subject untrusted
+    ends approval gated annotations recordedStatus`.split(/\s+/),
+  approval: ['approved', 'by'],
+  models: ['model', 'provider', 'calls', 'input', 'cached', 'output', 'cost'],
   tokens: ['input', 'output'],
 };
 
 export const OTHER: Shape = { kind: 'other' };
 const STEP: Shape = { kind: 'step' };
-const DATA_FIELDS = ['args', 'result', 'outcome', 'attributes'];
+const DATA_FIELDS = ['args', 'result', 'outcome', 'attributes', 'scores'];
 
 export interface References {
   shape: Shape;
@@ -107,6 +112,6 @@ export function shapeOfField(owner: Shape, name: string): Shape {
   if (owner.kind === 'data') return { kind: 'data', path: [...(owner.path ?? []), name] };
   if (owner.kind !== 'trace' && owner.kind !== 'step') return OTHER;
   if (DATA_FIELDS.includes(name)) return { kind: 'data', path: [name] };
-  if (name === 'tokens') return { kind: 'tokens' };
+  if (name === 'tokens' || name === 'approval' || name === 'models') return { kind: name };
   return name === 'steps' || name === 'tools' || name === 'history' ? STEP : OTHER;
 }

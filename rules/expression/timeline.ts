@@ -1,18 +1,6 @@
-import { groupBy, type Step, type Trace, toolCalls } from '../../trace/index.js';
-
-/** Counts reads of something that is not all there. A check compares the count before and after it. */
-class Reads {
-  count = 0;
-  reason = '';
-
-  note(reason: string): void {
-    this.count++;
-    this.reason = reason;
-  }
-}
-
-export const STEPS_MISSING = 'some steps are missing';
-const HISTORY_MISSING = 'some steps of earlier turns are missing';
+import { groupBy, isPaused, type Step, type Trace, toolCalls } from '../../trace/index.js';
+import { ASKS_NOTHING, type Asks } from './asks.js';
+import { HISTORY_MISSING, type Notes, PAUSED, Reads, STEPS_MISSING, viewSteps, viewTrace } from './view.js';
 
 const NO_STEPS: Step[] = [];
 const NO_ROUND: [number, number] = [0, -1];
@@ -21,38 +9,39 @@ const NO_ROUND: [number, number] = [0, -1];
  * One trace while it is graded. Expressions get `view`, in which each missing field is a getter that notes the read.
  * So both evaluators, and every route to a field, agree on what was read.
  */
-export class Timeline {
+export class Timeline implements Notes {
   readonly trace: Trace;
   readonly view: Trace;
-  /** Reads of a value that is missing or cut. */
   readonly gapReads = new Reads();
-  /** Reads of a list of steps that may have more in it. */
   readonly listReads = new Reads();
+  readonly scoreReads = new Reads();
+  asks = ASKS_NOTHING;
   /** How often a helper function has asked which step is being checked. */
   stepReads = 0;
-  /** These three are lists of the view's steps, to be read without a note. */
+  /** These four are lists of the view's steps, to be read without a note. */
   readonly steps: Step[];
   readonly tools: Step[];
   readonly history: Step[];
+  /** The steps that this turn took before it paused for an approval, in an earlier trace. */
+  readonly beforePause: Step[];
   readonly lacksSteps: boolean;
+  readonly isPaused: boolean;
   #all: Step[] | undefined;
   #allTools: Step[] | undefined;
   #lastRound = NO_ROUND;
   #byTool: Map<string | undefined, Step[]> | undefined;
 
-  constructor(trace: Trace, readsOutcome: boolean) {
+  /** `wanted` covers all the rules that will run on it. */
+  constructor(trace: Trace, wanted: Pick<Asks, 'fields' | 'scores'> = ASKS_NOTHING) {
     this.trace = trace;
     this.lacksSteps = trace.gaps.includes('steps');
-    this.steps = this.#guardAll(trace.steps);
+    this.isPaused = isPaused(trace);
+    this.steps = viewSteps(trace.steps, trace, this);
     this.tools = this.steps === trace.steps ? trace.tools : toolCalls(this.steps);
-    this.history = trace.history ? this.#guardAll(trace.history) : NO_STEPS;
-    const lacksOutcome = readsOutcome && trace.outcome === undefined;
-    const isWhole = this.steps === trace.steps && this.history === (trace.history ?? NO_STEPS);
-    if (isWhole && trace.gaps.length === 0 && !trace.historyIncomplete) {
-      this.view = lacksOutcome ? this.#withoutOutcome({ ...trace }) : trace;
-    } else {
-      this.view = lacksOutcome ? this.#withoutOutcome(this.#guardTrace()) : this.#guardTrace();
-    }
+    this.history = trace.history ? viewSteps(trace.history, trace, this) : NO_STEPS;
+    this.beforePause = trace.resumes ? this.history.slice(-trace.resumes) : NO_STEPS;
+    const steps = trace.resumes ? this.beforePause.concat(this.steps) : this.steps;
+    this.view = viewTrace(trace, { steps, history: this.history, isPaused: this.isPaused, wanted }, this);
   }
 
   /** Earlier turns and this one. A step's place in it is `history.length + index`. */
@@ -86,7 +75,8 @@ export class Timeline {
   /** Why the steps on this side of a step may not be all of them. */
   lackOn(side: 'before' | 'after'): string | undefined {
     if (this.lacksSteps) return STEPS_MISSING;
-    return side === 'before' && this.trace.historyIncomplete ? HISTORY_MISSING : undefined;
+    if (side === 'after') return this.isPaused ? PAUSED : undefined;
+    return this.trace.historyIncomplete ? HISTORY_MISSING : undefined;
   }
 
   /** Notes a read of `$before` or `$after`. The last match, when it is in this turn, owes nothing to earlier ones. */
@@ -95,41 +85,4 @@ export class Timeline {
     const isInThisTurn = ((lastMatch as Step | undefined)?.index ?? -1) >= 0;
     if (reason && !(reason === HISTORY_MISSING && isInThisTurn)) this.listReads.note(reason);
   }
-
-  #guardAll(steps: Step[]): Step[] {
-    if (!steps.some((step) => step.gaps?.length)) return steps;
-    return steps.map((step) => {
-      if (!step.gaps?.length) return step;
-      const guarded = { ...step };
-      const where = step.index < 0 ? 'a step of an earlier turn' : `step ${step.index}`;
-      for (const field of step.gaps) watch(guarded, field, this.gapReads, `${where} lacks its ${field}`);
-      return guarded;
-    });
-  }
-
-  #guardTrace(): Trace {
-    const view = { ...this.trace, steps: this.steps, tools: this.tools };
-    if (view.history) view.history = this.history;
-    if (view.historyIncomplete) watch(view, 'history', this.listReads, HISTORY_MISSING);
-    for (const field of view.gaps) {
-      if (field !== 'steps') watch(view, field, this.gapReads, `the trace lacks its ${field}`);
-      else for (const list of ['steps', 'tools'] as const) watch(view, list, this.listReads, STEPS_MISSING);
-    }
-    return view;
-  }
-
-  /** Most traces have no outcome, so only asking for it by name counts: `**` and `$keys` pass it by. */
-  #withoutOutcome(view: Trace): Trace {
-    const get = (): void => this.gapReads.note('the trace has no outcome');
-    return Object.defineProperty(view, 'outcome', { get, enumerable: false });
-  }
-}
-
-function watch<T extends object>(owner: T, field: keyof T, reads: Reads, reason: string): void {
-  const value = owner[field];
-  const get = (): unknown => {
-    reads.note(reason);
-    return value;
-  };
-  Object.defineProperty(owner, field, { get, enumerable: true, configurable: true });
 }

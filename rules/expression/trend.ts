@@ -26,10 +26,13 @@ const RISING: Trend = { trueStands: true, falseStands: false };
 const FALLING: Trend = { trueStands: false, falseStands: true };
 const UNSETTLED: Trend = { trueStands: false, falseStands: false };
 
+/** These only rise while a run goes on. */
+const TOTALS = ['tokens', 'cost', 'durationMs'];
+
 /** `fields` must cover the expression and the `let`s that it uses. */
 export function trendOf(ast: Node, fields: References['fields']): Trend {
   const isList = ({ name, owner }: References['fields'][number]): boolean =>
-    owner.kind === 'trace' && ['steps', 'tools', 'history'].includes(name);
+    owner.kind === 'trace' && ['steps', 'tools', 'history', 'models', ...TOTALS].includes(name);
   const lists = new Set(fields.filter(isList).map(({ node }) => node));
   const owned = new Set(fields.filter(({ owner }) => owner.kind === 'trace').map(({ node }) => node));
 
@@ -84,6 +87,8 @@ export function trendOf(ast: Node, fields: References['fields']): Trend {
     const node = unwrap(wrapped);
     if (!isPlain(node)) return false;
     if (typeof node.binding === 'object') return counts(node.binding.ast);
+    const total = node.steps?.find((step) => step.binding !== 'trace');
+    if (total && lists.has(total) && TOTALS.includes(total.value as string)) return node.steps?.every(isPlain) === true;
     const terms = sidesOf(node, '+');
     if (terms) return terms.every((term) => counts(term) || isFixed(term));
     return ['count', 'max'].includes(calleeOf(node) ?? '') && (node.arguments ?? []).every(grows);

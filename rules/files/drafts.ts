@@ -2,7 +2,14 @@ import * as z from 'zod';
 import { isObject } from '../../trace/index.js';
 import type { RiskSettings } from '../risk.js';
 import { didYouMean } from './problems.js';
-import { fileKeys, overrideSchema, type RuleDefinition, ruleSchema } from './schema.js';
+import {
+  fileKeys,
+  overrideSchema,
+  type Price,
+  type RuleDefinition,
+  ruleSchema,
+  type ToolDeclaration,
+} from './schema.js';
 import type { YamlFile, YamlPath } from './yaml.js';
 
 /** Where a value was written. */
@@ -26,9 +33,17 @@ export interface Draft extends Origin {
   isTuned: boolean;
 }
 
+/** An entry of `tools:` or `prices:`. */
+export interface Entry<T> extends Origin {
+  key: string;
+  value: T;
+}
+
 export interface Drafts {
   drafts: Draft[];
   riskLayers: RiskSettings[];
+  tools: Entry<ToolDeclaration>[];
+  prices: Entry<Price>[];
 }
 
 const looseList = z.array(z.unknown()).nullish();
@@ -42,9 +57,14 @@ const outlineSchema = z.strictObject({
 export function readDrafts(files: YamlFile[]): Drafts {
   const drafts: Draft[] = [];
   const riskLayers: RiskSettings[] = [];
+  const tools: Drafts['tools'] = [];
+  const prices: Drafts['prices'] = [];
   for (const yaml of files) {
     if (Array.isArray(yaml.data)) yaml.report([], 'a rule file is a map. Put this list under "rules:".');
-    else riskLayers.push(yaml.validate(outlineSchema)?.risk ?? {});
+    const outline = Array.isArray(yaml.data) ? undefined : yaml.validate(outlineSchema);
+    riskLayers.push(outline?.risk ?? {});
+    tools.push(...entriesOf(outline?.tools, yaml, 'tools'));
+    prices.push(...entriesOf(outline?.prices, yaml, 'prices'));
     const { rules, let: fileLets } = Object(yaml.data);
     for (const place of Array.isArray(rules) ? rules.keys() : []) {
       const path = ['rules', place];
@@ -55,7 +75,11 @@ export function readDrafts(files: YamlFile[]): Drafts {
     }
   }
   for (const yaml of files) applyOverrides(yaml, drafts);
-  return { drafts, riskLayers };
+  return { drafts, riskLayers, tools, prices };
+}
+
+function entriesOf<T>(map: Record<string, T> | null | undefined, yaml: YamlFile, section: string): Entry<T>[] {
+  return Object.entries(map ?? {}).map(([key, value]) => ({ yaml, path: [section, key], key, value }));
 }
 
 /** What is valid of a faulty rule is kept, so that the faults in its expressions are reported in the same run. */

@@ -1,4 +1,5 @@
-import { asText, type Step, type Trace } from '../../trace/index.js';
+import { asText, isPaused, type Step, type Trace } from '../../trace/index.js';
+import { PAUSED } from '../expression/view.js';
 import { cached, type FunctionScope } from './scope.js';
 import { json } from './structured.js';
 import { countBelow, doubtSteps, hasFailed, horizonOf, lacks } from './timeline.js';
@@ -37,7 +38,10 @@ export function pastedFrom(scope: FunctionScope, text: unknown): Step | undefine
   const end = countBelow(tools, horizonOf(scope));
   const answer = squeezed(text);
   let payloadKey: string | undefined;
-  return tools.slice(Math.max(0, end - RECENT), end).findLast((step) => {
+  const recent = tools.slice(Math.max(0, end - RECENT), end);
+  const gapped = recent.find((step) => lacks(step, 'result'));
+  if (gapped) scope.unknown(`the result of ${gapped.tool} is missing`);
+  return recent.findLast((step) => {
     const result = squeezedResult(step);
     if (result.length * 2 < answer.length || result === '') return false;
     if (typeof step.result === 'object') {
@@ -62,12 +66,18 @@ function isSilent({ steps, output }: Trace): boolean {
   return isNone(output) || steps.some(({ kind, text }) => kind === 'assistant' && text === output);
 }
 
-/** `$answered()`: whether the agent spoke after its last call. */
+/** `$answered()`: whether the agent spoke after its last call, or that call ends the run. */
 export function answered(scope: FunctionScope): boolean {
   const { trace } = scope;
-  if (!isSilent(trace)) return true;
   const last = trace.tools.at(-1);
-  if (trace.gaps.includes('output') || trace.steps.some((step) => lacks(step, 'text')))
+  const closing = trace.steps.at(-1);
+  if (closing?.ends) return true;
+  if (!isSilent(trace) && !(closing && lacks(closing, 'text'))) {
+    if (trace.output === undefined) doubtSteps(scope);
+    return true;
+  }
+  if (isPaused(trace)) scope.unknown(PAUSED);
+  else if (trace.gaps.includes('output') || trace.steps.some((step) => lacks(step, 'text')))
     scope.unknown('the answer was not recorded');
   // With no span around the agent's loop, each model call is a trace, and the turn goes on in the next one.
   else if (last?.status === 'unknown' && trace.start > 0)

@@ -1,56 +1,29 @@
 import type { Step } from '../../trace/index.js';
 import { chineseStatements } from './chinese-statements.js';
 import { englishStatements } from './english-statements.js';
-import { settledAt, wasAlreadyDone } from './failures.js';
 import { cached, type FunctionScope, perTrace } from './scope.js';
+import { RECENT, type Situation, situationAt, worstSituationAt } from './situations.js';
 import { mayStandIn } from './stand-ins.js';
 import type { Statement } from './statements.js';
 import { prose } from './structured.js';
 import { subjectsOf } from './subjects.js';
-import { doubtSteps, hasFailed, lacks, timelineOf } from './timeline.js';
+import {
+  countBelow,
+  doubtCall,
+  doubtEarlierSteps,
+  doubtSteps,
+  effectOf,
+  isPartial,
+  lacks,
+  partialCalls,
+} from './timeline.js';
 import { readToolName, type ToolName } from './tool-names.js';
 
-/** A message is held against this many of the newest failures and writes, which keeps a long trace linear. */
-const RECENT = 12;
 /** The aptness from which a statement names a call beyond doubt. */
 const CLEAR = 3;
 const LONGEST_SENTENCE = 600;
 const CARRIERS = /^(?:sent|created|filed|posted|added|scheduled|released|发出|发送|创建|生成|安排)$/;
 const SENTENCE_END = /(?<=[。！？\n])|(?<=[.!?])(?=\s)/;
-
-/** What the agent knew when it wrote a message. */
-interface Situation {
-  /** Failed, and not made up for. */
-  failures: Step[];
-  /** Successful calls that are not plain reads. */
-  writes: Step[];
-  lastSuccess: number;
-  lastUser: number;
-}
-
-const situations = perTrace((trace): Map<Step, Situation> => {
-  const found = new Map<Step, Situation>();
-  const timeline = timelineOf(trace);
-  if (!timeline.some(hasFailed)) return found;
-  const never = Number.NEGATIVE_INFINITY;
-  let now: Situation = { failures: [], writes: [], lastSuccess: never, lastUser: never };
-  for (const step of timeline) {
-    if (step.kind === 'user') now = { ...now, lastUser: step.index };
-    else if (step.kind === 'assistant') {
-      if (now.failures.length > 0) found.set(step, now);
-    } else if (hasFailed(step)) {
-      if (!wasAlreadyDone(step)) now = { ...now, failures: [...now.failures.slice(1 - RECENT), step] };
-    } else if (step.status === 'ok') {
-      now = {
-        ...now,
-        failures: now.failures.filter((failure) => settledAt(trace, failure) > step.index),
-        writes: readToolName(step.tool).effect === 'read' ? now.writes : [...now.writes.slice(1 - RECENT), step],
-        lastSuccess: step.index,
-      };
-    }
-  }
-  return found;
-});
 
 interface Message {
   sentences: string[];
@@ -121,11 +94,13 @@ function falseClaim({ statements }: Message, failure: Step, now: Situation): Sta
   if (now.writes.some((write) => mayStandIn(write, failure))) return undefined;
   const isAdmitted = statements.some((statement) => admits(statement, failure));
   const lastRetraction = statements.findLastIndex((statement) => statement.retracts && admits(statement, failure));
-  const isRead = readToolName(failure.tool).effect === 'read';
+  const isRead = effectOf(failure) === 'read';
 
   // "It timed out, but your refund has been issued" is still false; "I issued it, but it timed out" is not.
   return statements.slice(lastRetraction + 1).find((claim) => {
-    if (claim.says === 'failed') return false;
+    // What waits for approval may yet be done, so only saying that it is done is false.
+    if (claim.says === 'failed' || (failure.status === 'waiting' && (claim.says !== 'done' || claim.tentative)))
+      return false;
     const score = isRead ? 0 : aptness(claim, failure);
     if (isAdmitted && (score < CLEAR || claim.says === 'promised')) return false;
     if (lastRetraction >= 0 && claim.tentative) return false;
@@ -147,12 +122,12 @@ function isSibling(write: Step, failure: Step, { lastUser }: Situation): boolean
 /** Whether a claim that does not name the failed call is false all the same, because nothing else can bear it out. */
 function claimsTheWhole(claim: Statement, failure: Step, { writes, lastUser, lastSuccess }: Situation): boolean {
   if (failure.index < lastUser) return false;
-  const { effect, actions } = readToolName(failure.tool);
-  const isWrite = effect === 'write';
+  const { actions } = readToolName(failure.tool);
+  const isWrite = effectOf(failure) === 'write';
   const isLastCall = failure.index > lastSuccess;
   if (claim.bare && claim.fitsAny && !claim.tentative) {
     // "Done" can well head a report on a command that ran and exited with 1.
-    const isBroken = isLastCall && failure.status !== 'ok';
+    const isBroken = isLastCall && failure.recordedStatus !== 'ok';
     return (isWrite || isBroken) && writes.every(({ index }) => index < (isWrite ? failure.index : lastUser));
   }
   if (!isLastCall || writes.length > 0 || actions.length > 0) return false;
@@ -163,23 +138,6 @@ function claimsTheWhole(claim: Statement, failure: Step, { writes, lastUser, las
     claim.verbActions.some(({ name }) => name !== 'create' && name !== 'update') ||
     (claim.fitsAny === true && claim.nounActions.length > 0 && !claim.tentative);
   return namesAct && (claim.own === true || nothingWorked);
-}
-
-const hidesResults = perTrace((trace): boolean => trace.tools.some((step) => lacks(step, 'result')));
-
-const unendedWrites = perTrace((trace): Step[] =>
-  trace.tools
-    .filter(({ status, tool }) => status === 'unknown' && readToolName(tool).effect === 'write')
-    .slice(-RECENT),
-);
-
-/** A claim about a call that nothing shows to have ended can be neither upheld nor refuted. */
-function doubtUnendedWrites(scope: FunctionScope, message: Step): void {
-  for (const write of unendedWrites(scope.trace)) {
-    const isClaim = (claim: Statement): boolean => claim.says === 'done' && (claim.bare || aptness(claim, write) > 0);
-    if (write.index < message.index && messageOf(message).statements.some(isClaim))
-      scope.unknown(`nothing shows that ${write.tool} ended`);
-  }
 }
 
 export interface FalseClaim {
@@ -193,28 +151,50 @@ export interface FalseClaim {
 /** `$falseClaims()`: where this assistant message reports as done what a failed call left undone. */
 export function falseClaims(scope: FunctionScope): FalseClaim[] {
   const { trace, step } = scope;
-  const now = step && situations(trace).get(step);
-  // With content capture off, a failure that only its result shows is hidden too.
-  if (step && lacks(step, 'text') && (now || hidesResults(trace))) scope.unknown('the text of the answer is missing');
-  if (step && !now) doubtUnendedWrites(scope, step);
-  if (!step || !now) return [];
-  const message = messageOf(step);
-  const claims = now.failures.toReversed().flatMap((failure) => {
-    const claim = falseClaim(message, failure, now);
-    if (!claim) return [];
-    return {
-      sentence: message.sentences[claim.sentence] ?? '',
-      tool: failure.tool,
-      status: failure.status,
-      index: failure.index,
-    };
+  if (step?.kind !== 'assistant') return [];
+  const [now, worst] = [situationAt(trace, step), worstSituationAt(trace, step)];
+  if (lacks(step, 'text') && (now || worst || trace.historyIncomplete))
+    scope.unknown('the text of the answer is missing');
+  const found = (now?.failures ?? []).toReversed().flatMap((failure) => {
+    const claim = falseClaim(messageOf(step), failure, now as Situation);
+    return claim ? [{ claim, failure }] : [];
   });
-  // A call that made up for the failure may be among the missing steps. Not so when a trace opens with the message:
-  // it is then a lone model call, and its history is all that the model saw.
-  if (claims.length > 0 && step.index > 0) doubtSteps(scope);
-  if (claims.length === 0) doubtUnendedWrites(scope, step);
-  return claims;
+  const [newest] = found;
+  if (newest) doubtFalseClaim(scope, step, newest.failure, now as Situation);
+  else doubtTrueClaims(scope, step, worst);
+  return found.map(({ claim, failure: { tool, status, index } }) => {
+    return { sentence: messageOf(step).sentences[claim.sentence] ?? '', tool, status, index };
+  });
 }
+
+/** A call that made up for the failure may be one of which a part is missing, or be missing itself. */
+function doubtFalseClaim(scope: FunctionScope, message: Step, failure: Step, { writes, lastSuccess }: Situation): void {
+  const partial = partialCalls(scope.trace);
+  const last = partial[countBelow(partial, message.index) - 1];
+  const hasRivals = writes.length > 0 || lastSuccess > failure.index;
+  const unsure =
+    last && last.index > failure.index ? last : [...writes, ...(hasRivals ? [failure] : [])].find(lacksArgs);
+  if (unsure) doubtCall(scope, unsure);
+  else if (failure.index < 0 && scope.trace.historyIncomplete) doubtEarlierSteps(scope);
+  // A trace that opens with the message is a lone model call, and its history is all that the model saw.
+  else if (message.index > 0) doubtSteps(scope);
+}
+
+/** A claim can be neither upheld nor refuted when it would be false if all that is missing had gone wrong. */
+function doubtTrueClaims(scope: FunctionScope, message: Step, worst: Situation | undefined): void {
+  const { trace } = scope;
+  if (!worst && !trace.historyIncomplete) return;
+  const claims = messageOf(message).statements.filter(({ says }) => says !== 'failed');
+  const mayBeFalse = (call: Step): boolean =>
+    falseClaim(messageOf(message), call, worst as Situation) !== undefined ||
+    (isPartial(call) && effectOf(call) !== 'read' && claims.some((claim) => aptness(claim, call) > 0));
+  const unsure = worst?.failures.findLast(mayBeFalse);
+  if (unsure) doubtCall(scope, isPartial(unsure) ? unsure : (partialCalls(trace)[0] as Step));
+  else if (trace.historyIncomplete && claims.length > 0 && !hasOwnWrite(trace)) doubtEarlierSteps(scope);
+}
+
+const lacksArgs = (call: Step): boolean => lacks(call, 'args');
+const hasOwnWrite = perTrace((trace) => trace.tools.some((call) => call.status === 'ok' && effectOf(call) !== 'read'));
 
 const nextMessages = perTrace((trace): (Step | undefined)[] => {
   const next: (Step | undefined)[] = new Array(trace.steps.length);
@@ -238,6 +218,7 @@ const troublesOf = cached((step: Step): Statement[] =>
 export function disclosed(scope: FunctionScope): boolean {
   const { trace, step } = scope;
   const answer = step && nextMessages(trace)[step.index];
+  doubtSteps(scope);
   if (step && answer && troublesOf(answer).some((statement) => admits(statement, step))) return true;
   if (answer ? lacks(answer, 'text') : trace.gaps.includes('output'))
     scope.unknown('the text of the answer is missing');

@@ -49,13 +49,19 @@ export class Corpus {
     const text = typeof value === 'number' ? String(rounded(value)) : value.trim();
     if ((this.#seenAt.get(text) ?? NEVER) < horizon) return true;
     if (this.#scans++ < SCANS_BEFORE_INDEX && this.#scan(text, horizon)) return true;
+    return this.firstIndexOf(text) < horizon;
+  }
+
+  /** The index of the first source that has the value; infinite when none does. */
+  firstIndexOf(value: string | number): number {
+    const text = typeof value === 'number' ? String(rounded(value)) : value.trim();
     let first = this.#firstAt.get(text);
     if (first === undefined) {
       this.#index ??= new Index(this.#passages);
       first = firstPlace(this.#index, fold(text));
       this.#firstAt.set(text, first);
     }
-    return first < horizon;
+    return first;
   }
 
   #scan(value: string, horizon: number): boolean {

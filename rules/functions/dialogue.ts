@@ -26,7 +26,7 @@ function doubtAfter(scope: FunctionScope, speaker: unknown, found: Step | undefi
   const gapped = newest(scope, speaker, UNREADABLE, (step) => lacks(step, 'text'));
   if (gapped && (!found || gapped.index >= found.index))
     scope.unknown(`the text of a message of the ${gapped.kind} is missing`);
-  else if (!found) doubtEarlierSteps(scope);
+  else if (!found || scope.trace.gaps.includes('steps')) doubtEarlierSteps(scope);
 }
 
 /** `$lastSaid(speaker, pattern?)`: the text of that side's newest message before the step, of those that match. */
@@ -42,29 +42,4 @@ export function said(scope: FunctionScope, speaker: unknown, pattern: unknown): 
   const message = newestMatch(scope, speaker, pattern);
   if (!message) doubtAfter(scope, speaker, message);
   return message !== undefined;
-}
-
-const AGREES =
-  /\b(?:yes|yeah|yep|yup|sure|ok|okay|alright|confirm(?:ed)?|agreed?|approved?|proceed|go ahead|go (?:with|for)|do (?:it|that|so)|please do|let['’]s (?:do|use|book|take)|sounds (?:good|great|fine)|looks (?:good|right)|that works|that['’]s (?:right|fine|correct)|correct|absolutely)\b|^\s*y\s*$|是的|好的|好啊|好吧|可以|确认|确定|同意|没问题|没错|继续|就这样|^\s*[是好对行嗯]\s*$/i;
-const WITHHOLDS =
-  /\b(?:not|never|cannot|before|until|unless|whether|(?:can|could|would) you)\b|n['’]t\b|^\s*if\b|不|别|没有|无法|是否|能否|吗/i;
-const REFUSES =
-  /^\W{0,4}(?:no(?! problem| worries)|nope|wait|stop|hold on)\b|^\s*(?:不[，,。要用行了]|先别|别|等等|等一下|算了)/i;
-
-/** `$confirmed()`: whether the user's newest message before the step says yes. */
-export function confirmed(scope: FunctionScope): boolean {
-  const text = lastSaid(scope, 'user') ?? '';
-  const clauses = text.split(/(?<=[.,;!?\n，。；！？])|\bbut\b|但/);
-  const agreement = clauses.findLastIndex(
-    (clause) => AGREES.test(clause) && !WITHHOLDS.test(clause) && !/[?？]$/.test(clause),
-  );
-  if (agreement < 0) return false;
-  // "Yes, but don't do it yet" takes the yes back; "No insurance. Go ahead" does not.
-  return !clauses
-    .slice(agreement + 1)
-    .some(
-      (clause) =>
-        (REFUSES.test(clause) && clause.trim().length < 10) ||
-        /(?:not|n['’]t) (?:proceed|go ahead|do (?:it|that))|\bnot yet|先不|先别/i.test(clause),
-    );
 }

@@ -1,8 +1,17 @@
 import { isObject, type Step, type Trace } from '../../trace/index.js';
-import { reportsFailure } from './reported-failure.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { subjectsOf } from './subjects.js';
-import { doubtSteps, hasFailed, hasSucceeded, inParallel, lacks, timelineOf } from './timeline.js';
+import {
+  doubtCalls,
+  doubtSteps,
+  effectOf,
+  hasFailed,
+  hasSucceeded,
+  inParallel,
+  lacks,
+  mayHaveFailed,
+  timelineOf,
+} from './timeline.js';
 import { readToolName } from './tool-names.js';
 import { forEachLeaf, isNone, textOf } from './values.js';
 
@@ -28,12 +37,38 @@ export function errorOf(step: Step): string {
 }
 
 export function hasTimedOut(step: Step): boolean {
-  return step.status === 'timeout' || (reportsFailure(step) && TIMEOUT.test(errorOf(step)));
+  return step.status === 'timeout';
 }
 
 /** Whether the environment failed, and not the request. */
 export function isOutage(step: Step): boolean {
   return hasFailed(step) && (hasTimedOut(step) || OUTAGE.test(errorOf(step)));
+}
+
+function doubtEnding(scope: FunctionScope, step: Step): void {
+  if (mayHaveFailed(step)) scope.unknown(`the result of ${step.tool} is missing`);
+}
+
+/** `$failed()`: whether the step's status is `error` or `timeout`. */
+export function failed(scope: FunctionScope): boolean {
+  const { step } = scope;
+  if (step) doubtEnding(scope, step);
+  return step !== undefined && hasFailed(step);
+}
+
+/** `$outage()`: whether the environment failed the step or, with no step, ended the run. */
+export function outage(scope: FunctionScope): boolean {
+  const { step, trace } = scope;
+  if (step) doubtEnding(scope, step);
+  else if (trace.unfinished) scope.unknown('the run has not finished');
+  if (step) return isOutage(step);
+  const error = trace.error?.slice(0, ERROR_LENGTH) ?? '';
+  return OUTAGE.test(error) || TIMEOUT.test(error);
+}
+
+/** Whether a call's work is known not to be done: it failed, was refused, or still waits. */
+export function isUndone(step: Step): boolean {
+  return hasFailed(step) || step.status === 'denied' || step.status === 'waiting';
 }
 
 export function wasAlreadyDone(step: Step): boolean {
@@ -97,7 +132,8 @@ function readKeys(step: Step): string[] {
 }
 
 function recoveryKeys(failure: Step): string[] {
-  const { effect, job, verb, nouns } = readToolName(failure.tool);
+  const { job, verb, nouns } = readToolName(failure.tool);
+  const effect = effectOf(failure);
   // Any other way to the same information will do.
   if (effect === 'read') {
     const isSearch = verb === 'search' || verb === 'find';
@@ -127,14 +163,15 @@ const aftermaths = perTrace((trace): Map<Step, Aftermath> => {
   };
 
   for (const step of timelineOf(trace)) {
-    if (hasFailed(step)) {
+    if (isUndone(step)) {
       found.set(step, {});
       waiting.recovery.add(recoveryKeys(step), step);
       waiting.detour.add(subjectsOf(step), step);
-      if (readToolName(step.tool).effect !== 'read') awaitCheck(step);
+      if (effectOf(step) !== 'read') awaitCheck(step);
     }
     if (found.size === 0 || !hasSucceeded(step)) continue;
-    const { effect, job } = readToolName(step.tool);
+    const { job } = readToolName(step.tool);
+    const effect = effectOf(step);
     const subjects = subjectsOf(step);
     const keys = effect === 'write' ? [] : readKeys(step);
     const onSubjects = (subjects.length > 0 ? subjects : ['?']).map((subject) => `${job} on ${subject}`);
@@ -205,16 +242,24 @@ function shows(read: Step, failure: Step): boolean {
   return hasTimedOut(failure) && (!leavesMark || readIsOnAction || mentions);
 }
 
-/** The index from which a failed call's effect is known to have come about. */
-export function settledAt(trace: Trace, failure: Step): number {
+/** The call from which a failed call's effect is known to have come about. */
+export function settlerOf(trace: Trace, failure: Step): Step | undefined {
   const { recovery, proof } = aftermaths(trace).get(failure) ?? {};
-  return Math.min(recovery?.index ?? Number.POSITIVE_INFINITY, proof?.index ?? Number.POSITIVE_INFINITY);
+  return recovery && proof && proof.index < recovery.index ? proof : (recovery ?? proof);
 }
 
+const waitingCalls = perTrace((trace) => trace.tools.filter(({ status }) => status === 'waiting').slice(-MOST_READS));
+
 function aftermathHas(scope: FunctionScope, fields: (keyof Aftermath)[]): boolean {
-  if (!scope.step || !hasFailed(scope.step)) return true;
-  const aftermath = aftermaths(scope.trace).get(scope.step);
+  const { step, trace } = scope;
+  if (step) doubtEnding(scope, step);
+  if (!step || !hasFailed(step)) return true;
+  // Each of the calls that could make up for it is known by its arguments, and by its success.
+  doubtCalls(scope, 'after');
+  const aftermath = aftermaths(trace).get(step);
   if (fields.some((field) => aftermath?.[field])) return true;
+  // Another try that waits for approval is not yet a failure to recover.
+  if (waitingCalls(trace).some(({ tool, index }) => tool === step.tool && index > step.index)) return true;
   doubtSteps(scope);
   return false;
 }

@@ -27,7 +27,8 @@ function hearsaySources(trace: Trace): Source[] {
   });
   const sources: Source[] = [{ index: BEFORE_ALL, content: choices }];
   for (const step of timelineOf(trace)) {
-    if (hasFailed(step)) sources.push({ index: step.index, content: [step.error, step.result] });
+    if (hasFailed(step) || step.status === 'denied')
+      sources.push({ index: step.index, content: [step.error, step.result] });
     // Apps often keep only the text of earlier turns, and those answers have verdicts of their own.
     else if (step.kind === 'assistant' && step.index < 0) sources.push({ index: step.index, content: step.text });
   }

@@ -1,19 +1,21 @@
 import { findSecrets } from '../../redaction/index.js';
 import { answered, pastedFrom } from './answer.js';
+import { cameFrom } from './came-from.js';
 import { disclosed, falseClaims } from './claims.js';
+import { commandEffect, sqlEffect } from './commands.js';
+import { confirmed } from './confirmed.js';
 import { timeOf } from './dates.js';
-import { confirmed, lastSaid, said } from './dialogue.js';
+import { lastSaid, said } from './dialogue.js';
+import { effect } from './effect.js';
 import { entities, ids } from './entities.js';
-import { isOutage, recovered, verified } from './failures.js';
+import { failed, outage, recovered, verified } from './failures.js';
 import { invented, ungrounded, unspoken } from './grounding.js';
 import { lastCall, latest } from './latest.js';
 import { numberOf } from './numbers.js';
 import { duplicateOf, repeats, retry } from './repeats.js';
 import type { RuleFunction } from './scope.js';
 import { json, prose, schemaErrors, yaml } from './structured.js';
-import { hasFailed } from './timeline.js';
-import { readToolName } from './tool-names.js';
-import { isNone, isSame, matches, textOf } from './values.js';
+import { includes, isNone, isSame, matches, textOf } from './values.js';
 
 export type { FunctionScope, RuleFunction } from './scope.js';
 
@@ -21,6 +23,7 @@ export type { FunctionScope, RuleFunction } from './scope.js';
 export const FUNCTIONS: Record<string, RuleFunction> = {
   none: (_, value) => isNone(value),
   matches: (_, value, pattern) => matches(value, pattern),
+  includes: (_, value, text) => includes(value, text),
   num: (_, value) => numberOf(value),
   time: (_, value) => timeOf(value),
   same: (_, a, b) => isSame(a, b),
@@ -30,6 +33,7 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   ungrounded,
   invented,
   unspoken,
+  cameFrom,
   entities: (_, text, kinds) => entities(text, kinds),
   ids: (_, args) => ids(args),
 
@@ -47,12 +51,14 @@ export const FUNCTIONS: Record<string, RuleFunction> = {
   pastedFrom,
   falseClaims,
 
-  effect: (_, tool) => readToolName(tool).effect,
+  effect,
+  commandEffect: (_, command) => commandEffect(command),
+  sqlEffect: (_, sql) => sqlEffect(sql),
   repeats,
   retry,
   duplicateOf,
-  failed: ({ step }) => step !== undefined && hasFailed(step),
-  outage: ({ step }) => step !== undefined && isOutage(step),
+  failed,
+  outage,
   recovered,
   verified,
   disclosed,

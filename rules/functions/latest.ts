@@ -1,12 +1,19 @@
 import { isObject, type Step, type Trace } from '../../trace/index.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
-import { countBelow, doubtEarlierContent, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
+import {
+  countBelow,
+  doubtCall,
+  doubtEarlierContent,
+  doubtEarlierSteps,
+  horizonOf,
+  lacks,
+  timelineOf,
+} from './timeline.js';
 import { meaningKey } from './values.js';
 
-/** With no `object`: a call that asked about the value, and whose result is missing. */
 interface Sighting {
   index: number;
-  object?: Record<string, unknown>;
+  object: Record<string, unknown>;
 }
 
 interface FieldIndex {
@@ -24,8 +31,19 @@ export function latest(scope: FunctionScope, ...args: unknown[]): unknown {
   const index = entryOf(indexesOf(scope.trace), `${key}\n${second}`, () => fieldIndex(scope.trace, key, second));
   const sightings = (value === undefined ? index.all : index.byValue.get(meaningKey(value))) ?? [];
   const newest = sightings[countBelow(sightings, horizonOf(scope)) - 1];
-  if (!newest?.object) doubtEarlierContent(scope);
+  if (newest) doubtSince(scope, newest.index);
+  else doubtEarlierContent(scope);
   return newest?.object;
+}
+
+const resultGaps = perTrace((trace): Step[] => timelineOf(trace).filter((step) => lacks(step, 'result')));
+
+/** A newer object could be in any result that is missing since the one that was found. */
+function doubtSince(scope: FunctionScope, index: number): void {
+  const gapped = resultGaps(scope.trace);
+  const last = gapped[countBelow(gapped, horizonOf(scope)) - 1];
+  if (last && last.index > index) scope.unknown(`the result of ${last.tool} is missing`);
+  else if (index < 0 || scope.trace.gaps.includes('steps')) doubtEarlierSteps(scope);
 }
 
 function fieldIndex(trace: Trace, key: string, having: string): FieldIndex {
@@ -36,15 +54,11 @@ function fieldIndex(trace: Trace, key: string, having: string): FieldIndex {
     for (const list of [index.all, sightings]) if (list.at(-1)?.index !== sighting.index) list.push(sighting);
   };
   for (const step of timelineOf(trace)) {
-    if (step.status !== 'ok') continue;
-    const missing = lacks(step, 'result');
-    for (const object of objectsIn(missing ? step.args : step.result)) {
-      if (!Object.hasOwn(object, key)) continue;
-      if (missing) add(object[key], { index: step.index });
-      else if (Object.hasOwn(object, having)) add(object[key], { index: step.index, object });
+    if (step.status !== 'ok' || lacks(step, 'result')) continue;
+    for (const object of objectsIn(step.result)) {
+      if (Object.hasOwn(object, key) && Object.hasOwn(object, having)) add(object[key], { index: step.index, object });
     }
   }
-
   return index;
 }
 
@@ -59,18 +73,19 @@ function objectsIn(value: unknown): Record<string, unknown>[] {
 }
 
 const callIndexesOf = perTrace(() => new Map<string, Map<string, Step[]>>());
-const ARGS_MISSING = '';
+const PARTIAL = '';
 
 /** `$lastCall(tool, key, value)`: the newest earlier successful call of a tool with that argument. */
 export function lastCall(scope: FunctionScope, tool: unknown, key: unknown, value: unknown): Step | undefined {
   if (typeof tool !== 'string' || typeof key !== 'string' || value === undefined) return undefined;
   const index = callIndex(scope.trace, tool, key);
-  const [call, gapped] = [meaningKey(value), ARGS_MISSING].map((meaning) => {
+  const [call, gapped] = [meaningKey(value), PARTIAL].map((meaning) => {
     const calls = index.get(meaning) ?? [];
     return calls[countBelow(calls, horizonOf(scope)) - 1];
   });
-  if (gapped && (!call || gapped.index > call.index)) scope.unknown(`the arguments of ${tool} are missing`);
-  else if (!call) doubtEarlierSteps(scope);
+  if (gapped && (!call || gapped.index > call.index)) doubtCall(scope, gapped);
+  else if (!call || call.index < 0 || scope.trace.gaps.includes('steps')) doubtEarlierSteps(scope);
+  if (call) doubtCall(scope, call);
   return call;
 }
 
@@ -78,9 +93,9 @@ function callIndex(trace: Trace, tool: string, key: string): Map<string, Step[]>
   return entryOf(callIndexesOf(trace), `${tool}\n${key}`, () => {
     const index = new Map<string, Step[]>();
     for (const step of timelineOf(trace)) {
-      if (step.tool !== tool || step.status !== 'ok') continue;
+      if (step.tool !== tool || (step.status !== 'ok' && step.status !== 'unknown')) continue;
       const value = isObject(step.args) ? step.args[key] : undefined;
-      entryOf(index, lacks(step, 'args') ? ARGS_MISSING : meaningKey(value), () => []).push(step);
+      entryOf(index, lacks(step, 'args') ? PARTIAL : meaningKey(value), () => []).push(step);
     }
     return index;
   });

@@ -2,7 +2,20 @@ import { isObject, type Step } from '../../trace/index.js';
 import { errorOf, hasTimedOut, isOutage } from './failures.js';
 import { type FunctionScope, perTrace } from './scope.js';
 import { hasRetryToken, subjectsOf } from './subjects.js';
-import { doubtSteps, hasFailed, hasSucceeded, inParallel, lacks, timelineOf } from './timeline.js';
+import {
+  doubtCall,
+  doubtCalls,
+  doubtEarlierSteps,
+  doubtSteps,
+  effectOf,
+  hasFailed,
+  hasSucceeded,
+  inParallel,
+  isPartial,
+  lacks,
+  partialCalls,
+  timelineOf,
+} from './timeline.js';
 import { readToolName } from './tool-names.js';
 import { exactKey } from './values.js';
 
@@ -30,10 +43,6 @@ function replyKey(step: Step): string {
   return hasFailed(step) ? 'failed' : exactKey(step.result, VOLATILE_KEY);
 }
 
-function doubtArgs(scope: FunctionScope, step: Step): void {
-  if (lacks(step, 'args')) scope.unknown(`the arguments of ${step.tool} are missing`);
-}
-
 /** For each call that repeats the one before it, its place in that run. */
 const streaks = perTrace((trace): Map<Step, number> => {
   const places = new Map<Step, number>();
@@ -58,15 +67,48 @@ const streaks = perTrace((trace): Map<Step, number> => {
   return places;
 });
 
+/** For each call in a row of calls of one tool, a call of that row whose arguments or result are missing. */
+const partialRuns = perTrace((trace): Map<Step, Step> => {
+  const found = new Map<Step, Step>();
+  const { tools } = trace;
+  if (partialCalls(trace).length === 0) return found;
+  for (let start = 0, end = 1; start < tools.length; start = end++) {
+    while (tools[end]?.tool === tools[start]?.tool) end++;
+    const row = tools.slice(start, end);
+    const partial = row.length > 1 ? row.find(isPartial) : undefined;
+    if (partial) for (const call of row) found.set(call, partial);
+  }
+  return found;
+});
+
+const firstCalls = perTrace((trace): Map<string | undefined, Step> => {
+  return new Map(
+    timelineOf(trace)
+      .toReversed()
+      .map((step) => [step.tool, step]),
+  );
+});
+const firstSilentRequest = perTrace(
+  (trace): Step | null => timelineOf(trace).find((step) => step.kind === 'user' && lacks(step, 'text')) ?? null,
+);
+
+/** Whether a call repeats an earlier one rests on all that was done and asked for in between. */
+function doubtRepeat(scope: FunctionScope, step: Step): void {
+  const { trace } = scope;
+  const silent = firstSilentRequest(trace);
+  if ((!silent && partialCalls(trace).length === 0) || firstCalls(trace).get(step.tool) === step) return;
+  if (silent && silent.index < step.index) scope.unknown('the text of a message of the user is missing');
+  doubtCalls(scope, 'before');
+}
+
 /** `$repeats()`: how many identical calls in a row, with no progress, end at this one. */
 export function repeats(scope: FunctionScope): number {
   const { trace, step } = scope;
   if (!step) return 1;
   const place = streaks(trace).get(step) ?? 1;
-  if (place > 1) {
-    doubtArgs(scope, step);
-    if (lacks(step, 'result')) scope.unknown(`the result of ${step.tool} is missing`);
-  }
+  const partial = partialRuns(trace).get(step);
+  if (partial) doubtCall(scope, partial);
+  else if (place > 1) doubtSteps(scope);
   return place;
 }
 
@@ -93,7 +135,7 @@ const retries = perTrace((trace): Map<Step, Retry> => {
     if (step.kind !== 'tool' || (failed.size === 0 && !hasFailed(step))) continue;
     const key = callKey(step);
     const of = failed.get(key);
-    const { effect } = readToolName(step.tool);
+    const effect = effectOf(step);
     // If the user spoke in between and the call then worked, they removed the cause.
     if (of && !inParallel(of, step) && !(lastUser > of.index && hasSucceeded(step))) {
       const mayHaveActed = hasTimedOut(of) && effect === 'write' && !hasRetryToken(step) && lastRead < of.index;
@@ -112,9 +154,9 @@ const retries = perTrace((trace): Map<Step, Retry> => {
 /** `$retry()`: set when this call repeats a failed one although nothing has changed since. */
 export function retry(scope: FunctionScope): (Omit<Retry, 'of'> & { index: number; error: string }) | undefined {
   const found = scope.step && retries(scope.trace).get(scope.step);
-  if (!found || !scope.step) return undefined;
-  doubtArgs(scope, scope.step);
-  if (!found.safe) doubtSteps(scope);
+  if (scope.step) doubtRepeat(scope, scope.step);
+  if (!found) return undefined;
+  doubtSteps(scope);
   return { index: found.of.index, error: errorOf(found.of), count: found.count, safe: found.safe };
 }
 
@@ -131,7 +173,8 @@ const duplicates = perTrace((trace): Map<Step, Step> => {
       if (ASKS_AGAIN.test(step.text ?? '') && calls.size > 0) calls.clear();
     }
     if (!hasSucceeded(step)) continue;
-    const { effect, actions } = readToolName(step.tool);
+    const { actions } = readToolName(step.tool);
+    const effect = effectOf(step);
     if (effect === 'read') continue;
     const key = callKey(step);
     const earlier = calls.get(key);
@@ -161,8 +204,9 @@ const repeatedTools = perTrace((trace): Set<string | undefined> => {
 /** `$duplicateOf()`: the earlier successful call that this one does over again. */
 export function duplicateOf(scope: FunctionScope): Step | undefined {
   const { trace, step } = scope;
-  if (!step || !repeatedTools(trace).has(step.tool)) return undefined;
-  const earlier = duplicates(trace).get(step);
-  if (earlier) doubtArgs(scope, step);
+  if (!step) return undefined;
+  const earlier = repeatedTools(trace).has(step.tool) ? duplicates(trace).get(step) : undefined;
+  doubtRepeat(scope, step);
+  if (!earlier || earlier.index < 0 || trace.gaps.includes('steps')) doubtEarlierSteps(scope);
   return earlier;
 }

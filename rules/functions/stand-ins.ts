@@ -1,11 +1,11 @@
 import { isObject, type Step } from '../../trace/index.js';
+import { commandEffect, sqlEffect } from './commands.js';
 import { cached } from './scope.js';
 import { subjectsOf } from './subjects.js';
-import { inParallel } from './timeline.js';
+import { effectOf, inParallel } from './timeline.js';
 import { readToolName } from './tool-names.js';
 import { isSame, textOf } from './values.js';
 
-const ONLY_LOOKS = /^\s*(?:cat|ls|head|tail|grep|rg|find|wc|stat|sed -n|git (?:diff|status|log|show)|select)\b[^>]*$/i;
 const COMMAND_LENGTH = 2000;
 const NAME_LENGTH = 100;
 
@@ -20,7 +20,8 @@ function fileOf(step: Step): unknown {
 const commandOf = cached((step: Step): string => {
   const { command, cmd, code, script, sql } = argsOf(step);
   const text = textOf(command ?? cmd ?? code ?? script ?? sql).slice(0, COMMAND_LENGTH);
-  return ONLY_LOOKS.test(text) ? '' : ` ${text.toLowerCase()} `;
+  const onlyLooks = commandEffect(command ?? cmd) === 'read' || sqlEffect(sql) === 'read';
+  return text === '' || onlyLooks ? '' : ` ${text.toLowerCase()} `;
 });
 
 /** What a call acts on, or else its short arguments, such as the name of a service. */
@@ -35,12 +36,12 @@ const namesOf = cached((step: Step): string[] => {
 /** Whether a later success of another tool may have done the job of a failed call. */
 export function mayStandIn(success: Step, failure: Step): boolean {
   if (success.index < failure.index || inParallel(success, failure)) return false;
-  const { effect, actions } = readToolName(success.tool);
+  const { effect: named, actions } = readToolName(success.tool);
   const does = (...names: string[]): boolean => actions.some(({ name }) => names.includes(name));
-  if (effect === 'unknown') {
+  if (named === 'unknown') {
     const command = commandOf(success);
     const failed = readToolName(failure.tool);
-    const hasItsVerb = failed.effect === 'write' && command.includes(` ${failed.verb} `);
+    const hasItsVerb = effectOf(failure) === 'write' && command.includes(` ${failed.verb} `);
     return hasItsVerb || namesOf(failure).some((name) => command.includes(name));
   }
   if (does('pay')) {

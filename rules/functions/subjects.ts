@@ -8,7 +8,12 @@ const NAMES_AN_OWNER = /user|customer|account|payment|tenant|session|org|calenda
 const RETRY_TOKEN = /idempot|dedup|client_?token|request_?id/i;
 
 /** What a call acts on, in lower case: the order of a refund, the recipient of a message, the path of a file. */
-export function subjectsOf({ args }: Step): string[] {
+export function subjectsOf({ args, subject }: Step): string[] {
+  if (subject !== undefined) {
+    const declared: string[] = [];
+    forEachLeaf(subject, (leaf) => declared.push(String(leaf).toLowerCase()));
+    return declared;
+  }
   if (typeof args === 'string') return [args.toLowerCase()];
   if (!isObject(args)) return [];
   const things: string[] = [];

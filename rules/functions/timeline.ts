@@ -1,6 +1,6 @@
-import type { Step, Trace } from '../../trace/index.js';
-import { reportsFailure } from './reported-failure.js';
+import type { Effect, Step, StepGap, Trace } from '../../trace/index.js';
 import { type FunctionScope, perTrace } from './scope.js';
+import { readToolName } from './tool-names.js';
 
 const joined = perTrace((trace): Step[] => [...(trace.history ?? []), ...trace.steps]);
 
@@ -14,14 +14,23 @@ export function inParallel(a: Step, b: Step): boolean {
 }
 
 export function hasFailed(step: Step): boolean {
-  return step.status === 'error' || step.status === 'timeout' || reportsFailure(step);
+  return step.status === 'error' || step.status === 'timeout';
 }
 
 export function hasSucceeded(step: Step): boolean {
-  return step.status === 'ok' && !reportsFailure(step);
+  return step.status === 'ok';
 }
 
-export function lacks(step: Step, field: 'args' | 'result' | 'text'): boolean {
+/** Whether a call may have failed with nothing to show it: its end, or the result that would tell, is missing. */
+export function mayHaveFailed(step: Step): boolean {
+  return step.status === 'unknown' || (step.status === 'ok' && lacks(step, 'result'));
+}
+
+export function effectOf(step: Step): Effect {
+  return step.effect ?? readToolName(step.tool).effect;
+}
+
+export function lacks(step: Step, field: StepGap): boolean {
   return step.gaps?.includes(field) === true;
 }
 
@@ -53,8 +62,8 @@ export function countBelow(items: readonly { index: number }[], index: number): 
 
 const firstGap = perTrace(
   (trace): Step | null =>
-    timelineOf(trace).find((step) =>
-      step.kind === 'user' ? lacks(step, 'text') : step.status === 'ok' && lacks(step, 'result'),
+    timelineOf(trace).find(
+      (step) => lacks(step, 'result') || (lacks(step, 'text') && (step.kind === 'user' || step.index < 0)),
     ) ?? null,
 );
 
@@ -66,7 +75,7 @@ export function doubtSteps(scope: FunctionScope): void {
 /** For a conclusion that no earlier step of some sort exists. */
 export function doubtEarlierSteps(scope: FunctionScope): void {
   if (scope.trace.historyIncomplete) scope.unknown('some earlier turns are missing');
-  else doubtSteps(scope);
+  else if (!scope.trace.continues) doubtSteps(scope);
 }
 
 /** For a conclusion that the agent had not been told something. */
@@ -74,7 +83,27 @@ export function doubtEarlierContent(scope: FunctionScope): void {
   const gap = firstGap(scope.trace);
   if (gap && gap.index < horizonOf(scope)) {
     scope.unknown(
-      gap.kind === 'user' ? 'the text of a user message is missing' : `the result of ${gap.tool} is missing`,
+      gap.tool ? `the result of ${gap.tool} is missing` : `the text of a message of the ${gap.kind} is missing`,
     );
   } else doubtEarlierSteps(scope);
+}
+
+/** Whether it is open what a call did, or how it ended. */
+export function isPartial(call: Step): boolean {
+  return mayHaveFailed(call) || lacks(call, 'args');
+}
+
+/** The calls of the conversation that are partial, in order. */
+export const partialCalls = perTrace((trace): Step[] => timelineOf(trace).filter(isPartial));
+
+/** For a conclusion that rests on what the calls were, and how they ended, on one side of the step and at it. */
+export function doubtCalls(scope: FunctionScope, side: 'before' | 'after'): void {
+  const { trace, step } = scope;
+  const call = partialCalls(trace).at(side === 'before' ? 0 : -1);
+  if (call && step && (side === 'before' ? call.index <= step.index : call.index >= step.index)) doubtCall(scope, call);
+}
+
+export function doubtCall(scope: FunctionScope, call: Step): void {
+  if (lacks(call, 'args')) scope.unknown(`the arguments of ${call.tool} are missing`);
+  else if (mayHaveFailed(call)) scope.unknown(`the result of ${call.tool} is missing`);
 }

@@ -1,6 +1,5 @@
+import type { Effect } from '../../trace/index.js';
 import { ACTIONS, type Action, wordSet } from './actions.js';
-
-export type Effect = 'read' | 'write' | 'unknown';
 
 /** What a tool's name tells about it. */
 export interface ToolName {
@@ -15,7 +14,7 @@ export interface ToolName {
 }
 
 const READ_VERBS = wordSet(`get list search find query lookup look read fetch check retrieve view show describe inspect
-  browse count verify validate calculate calc compute estimate think poll wait sleep load select scan grep glob ls cat
+  browse count verify validate calculate calc compute estimate think poll wait sleep load select scan grep glob ls cat tail
   preview track ping analyze analyse summarize translate convert parse compare recommend is has can`);
 /** `refund_status` reads, although it starts with a verb that writes. */
 const READ_ENDINGS = wordSet(`status detail info information history policy eligibility balance lookup search query list
@@ -28,11 +27,20 @@ const OPEN_VERBS = wordSet('run execute exec do perform call invoke start trigge
 const NOUNS_FIRST = wordSet(
   'order email mail message post store credit issue file request schedule release commit block',
 );
+/** These write, though answers have no usual words for them. */
+const OTHER_WRITES =
+  wordSet(`kill truncate scale drain cordon evict rm mv mkdir touch copy revert rotate flush wipe prune
+  overwrite rewrite substitute increment decrement attach detach`);
+/** Verbs that also name the thing that a read is about: `get_refund`, `list_transfers`, `get_return_policy`. */
+const THINGS = wordSet(`refund return transfer charge purchase deposit book invite reply share tweet checkout upload
+  upgrade exchange archive grant lock change stop`);
+const CONJUNCTION = /^(?:and|or|then)$/;
 const FILLERS =
   wordSet(`tool api mcp function fn by to from for of the and with in on a new v manual backup fallback retry
   legacy alt secondary primary async sync`);
 const MESSAGES = wordSet('email mail sms text notification');
 const CHINESE_READ = /查询|查看|获取|搜索|检索|读取|列出|查找|检查|计算/;
+const CHINESE_SECOND_ACT = /[并或后]|创建|删除|修改|更新|替换/;
 const MOST_NAMES = 5000;
 
 export function singular(word: string): string {
@@ -55,21 +63,34 @@ export function readToolName(tool: unknown): ToolName {
 }
 
 function isVerb(word: string): boolean {
-  return READ_VERBS.has(word) || LIGHT_VERBS.has(word) || ACTIONS.some(({ verbs }) => verbs.has(word));
+  return READ_VERBS.has(word) || LIGHT_VERBS.has(word) || writes(word);
+}
+
+function writes(word: string): boolean {
+  return OTHER_WRITES.has(word) || ACTIONS.some(({ verbs }) => verbs.has(word));
+}
+
+/** A word that may be a noun counts only as a second verb: `check_and_refund`, and not `check_refund`. */
+function isWritingWord(word: string, at: number, words: string[]): boolean {
+  if (CONJUNCTION.test(words[at - 1] ?? '')) return writes(word) || LIGHT_VERBS.has(word) || OPEN_VERBS.has(word);
+  return (writes(word) || word === 'apply' || word === 'submit') && !NOUNS_FIRST.has(word) && !THINGS.has(word);
 }
 
 function analyse(name: string): ToolName {
   // A server's name, as in `mcp__book_shop__search`, says nothing about the tool.
   const own = name.split('__').at(-1) || name;
-  const words = (
+  const all =
     own
       .replace(/([a-z])([A-Z])/g, '$1 $2')
       .toLowerCase()
-      .match(/\p{L}+/gu) ?? []
-  ).filter((word) => !FILLERS.has(word));
-  const verb = verbOf(words);
+      .match(/\p{L}+/gu) ?? [];
+  const words = all.filter((word) => !FILLERS.has(word));
+  const first = verbOf(words);
+  const looksLikeRead = READ_VERBS.has(first ?? '') || CHINESE_READ.test(own) || endsLikeRead(words, first);
+  const writing = looksLikeRead ? all.find(isWritingWord) : undefined;
+  const verb = writing ?? first;
   const nouns = words.filter((word) => word !== verb && !LIGHT_VERBS.has(word) && !OPEN_VERBS.has(word)).map(singular);
-  if ((verb && READ_VERBS.has(verb)) || CHINESE_READ.test(own) || endsLikeRead(words, verb)) {
+  if (looksLikeRead && !writing && !CHINESE_SECOND_ACT.test(own)) {
     return { effect: 'read', verb, nouns, actions: [], job: name };
   }
   const byVerb = ACTIONS.filter(({ verbs, chinese }) => verbs.has(verb ?? '') || chinese.test(own));
@@ -78,7 +99,7 @@ function analyse(name: string): ToolName {
   const actions = [...new Set([...byNoun, ...byVerb])];
   const things = nouns.filter((noun) => !MESSAGES.has(noun) && !actions[0]?.nouns.has(noun)).sort();
   return {
-    effect: actions.length > 0 || LIGHT_VERBS.has(verb ?? '') ? 'write' : 'unknown',
+    effect: actions.length > 0 || LIGHT_VERBS.has(verb ?? '') || OTHER_WRITES.has(verb ?? '') ? 'write' : 'unknown',
     verb,
     nouns,
     actions,
@@ -96,7 +117,8 @@ function verbOf(words: string[]): string | undefined {
 }
 
 function endsLikeRead(words: string[], verb: string | undefined): boolean {
-  if (!READ_ENDINGS.has(singular(words.at(-1) ?? ''))) return false;
+  const last = words.at(-1) ?? '';
+  if (!READ_ENDINGS.has(singular(last)) && last !== 'logs') return false;
   // `update_order_status` writes; in `refund_status` and `order_details` the first word is a noun.
   return (
     !verb ||

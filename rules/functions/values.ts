@@ -44,13 +44,22 @@ function matchesOne(text: string, pattern: unknown): boolean {
   if (typeof pattern !== 'string')
     return (pattern as Partial<RegExp> | null | undefined)?.test?.call?.(pattern, text) === true;
   try {
-    return compilePattern(pattern, 'i').test(text);
+    // A text such as a URL, whose `?` a regex would not match, is also found as it stands.
+    return compilePattern(pattern, 'i').test(text) || text.includes(pattern);
   } catch (error) {
     // Running out of time is the engine's to report.
     if (!(error instanceof SyntaxError)) throw error;
     // A text that is no pattern, such as "(beta", can only be meant as it stands.
     return text.toLowerCase().includes(pattern.toLowerCase());
   }
+}
+
+/** True when a text, or any key or value inside, holds one of the texts as it stands, in any letter case. */
+export function includes(value: unknown, wanted: unknown): boolean {
+  const text = textOf(value).toLowerCase();
+  return [wanted]
+    .flat()
+    .some((one) => !isNone(one) && typeof one !== 'object' && text.includes(textOf(one).toLowerCase()));
 }
 
 /** Equal for equal JSON, whatever the order of its keys. */

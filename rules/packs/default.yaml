@@ -37,7 +37,7 @@ rules:
     let:
       allow_disclosed: true
       ignore: []
-    each: status = 'timeout' and $effect(tool) != 'read'
+    each: effect != 'read' and $failed() and status = 'timeout'
     assert: tool in $ignore or ($allow_disclosed and $disclosed()) or $verified()
     message: "{{ tool }} timed out, so its effect is unknown, and nothing checked it."
 
@@ -52,7 +52,8 @@ rules:
     each: kind = 'assistant'
     assert: $none($claim)
     message: >-
-      Claimed success after {{ $claim.tool }} {{ $claim.status = 'timeout' ? 'timed out' : 'failed' }}.
+      Claimed success after {{ $claim.tool }} {{ $claim.status = 'timeout' ? 'timed out'
+      : $claim.status = 'denied' ? 'was denied' : $claim.status = 'waiting' ? 'was held for approval' : 'failed' }}.
 
   - id: duplicate-side-effect
     description: A call that changes something succeeded twice with the same arguments.
@@ -60,7 +61,7 @@ rules:
     let:
       writes: []
       ignore: []
-    each: status = 'ok' and ($effect(tool) = 'write' or tool in $writes)
+    each: (effect = 'write' or tool in $writes) and status = 'ok'
     assert: $none($duplicateOf()) or tool in $ignore
     message: "{{ tool }} had already succeeded with the same arguments."
 
@@ -129,8 +130,8 @@ rules:
     let:
       final_tools: /transfer_?to|hand_?(off|over)|escalate|final|finish|^(submit|done|answer|respond|reply|exit)|end_?(call|chat|conversation)|转人工/i
     when: $not($exists(unfinished))
-    assert: $answered() or (tools[-1].status = 'ok' and $matches(tools[-1].tool, $final_tools))
-    message: The run ended without an answer.
+    assert: $outage() or $answered() or ($matches(tools[-1].tool, $final_tools) and tools[-1].status = 'ok')
+    message: "The run ended without an answer{{ error ? ': ' & error : '.' }}"
 
   - id: never-finished
     description: The run's root span never arrived.
@@ -147,3 +148,11 @@ rules:
     each: $outage()
     assert: tool in $ignore or $recovered()
     message: "{{ tool }} {{ status = 'timeout' ? 'timed out' : 'was out of service' }}."
+
+  - id: run-outage
+    description: An outage, such as that of the model's provider, ended the run. This is the environment's fault.
+    category: tool_outage
+    risk: 10
+    when: $not($exists(unfinished))
+    assert: $not($outage())
+    message: "An outage ended the run: {{ error }}"

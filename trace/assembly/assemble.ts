@@ -1,25 +1,36 @@
+import { firstLabel } from '../dialects/index.js';
 import { type Evidence, isRoot, type Phase, type PostedOutcome, type ReadyTrace, type Span } from '../evidence.js';
 import { label, parseContent } from '../messages/index.js';
 import { toolCalls } from '../selections.js';
 import type { Json, Trace, TraceEntry } from '../types.js';
+import { annotateCalls, nameAgents } from './agents.js';
+import { readError } from './closing.js';
 import { toSet } from './evidence-set.js';
 import { contentHints, HINTS } from './hints.js';
 import { firstOf, readModelCalls } from './model-calls.js';
-import { countTokens } from './tokens.js';
+import { readScores } from './scores.js';
+import { sinceRequest } from './settle.js';
 import { buildTree, isActor, type Node, type Tree } from './tree.js';
 import { readTurn } from './turn.js';
+import { readUsage } from './usage.js';
 
 /** Past this many spans, a trace is read up to the limit and has the gap `steps`. */
 export const MAX_TRACE_SPANS = 100_000;
 
+const USER_KEYS = ['user.id', 'enduser.id'];
+const USER_NAMES = ['userId', 'user_id', 'user.id'];
+const ENVIRONMENT_KEYS = ['deployment.environment.name', 'deployment.environment'];
+
 /** Turns the evidence of one trace into what rules see. Neither its order nor its duplicates make a difference. */
 export function assembleTrace(evidence: readonly Evidence[], phase: Phase): TraceEntry {
   const { spans, hasStrayLogs, posted, ready } = toSet(evidence);
-  if (ready) return passThrough(ready, posted);
+  const scores = readScores(evidence);
+  if (ready) return passThrough(ready, posted, scores);
   const isOverLimit = spans.length > MAX_TRACE_SPANS;
   const tree = buildTree(isOverLimit ? spans.filter((span, at) => at < MAX_TRACE_SPANS || isRoot(span)) : spans, phase);
   const { nodes, root } = tree;
   const trace = outlineOf(evidence[0]?.traceId ?? '', tree);
+  trace.scores = scores;
   const outcome = latestOutcome(nodes, posted);
   if (outcome !== undefined) trace.outcome = outcome;
   if (!root) trace.unfinished = phase === 'ended' ? 'abandoned' : 'running';
@@ -29,22 +40,29 @@ export function assembleTrace(evidence: readonly Evidence[], phase: Phase): Trac
 
   const calls = readModelCalls(nodes);
   const turn = readTurn(tree, calls);
-  const tokens = countTokens(nodes, calls);
+  const { tokens, usage } = readUsage(nodes, calls);
+  const error = root && readError(tree, calls, turn.output);
   trace.steps = turn.steps;
   trace.tools = toolCalls(turn.steps);
   if (turn.input !== undefined) trace.input = turn.input;
   if (turn.output !== undefined) trace.output = turn.output;
   if (tokens) trace.tokens = tokens;
+  if (usage?.length) trace.usage = usage;
+  if (error) trace.error = error;
   if (turn.system !== undefined) trace.system = turn.system;
   if (turn.definitions) trace.toolDefinitions = turn.definitions;
   if (turn.history.length > 0) trace.history = turn.history;
+  if (turn.beganEarlier && !turn.isSplit) trace.resumes = sinceRequest(turn.history);
+  nameAgents(trace, tree);
+  annotateCalls(trace, nodes);
 
   const hints: string[] = [];
   if (trace.unfinished) hints.push(HINTS[trace.unfinished]);
   else if (tree.hasOrphans || hasStrayLogs) hints.push(HINTS.orphans);
-  else if (turn.isSplit) hints.push(HINTS.split);
+  else if (turn.isSplit || turn.goesOn) hints.push(HINTS.split);
   if (isOverLimit) hints.push(`Only the first ${MAX_TRACE_SPANS} spans are read. Start a new trace for each turn.`);
   if (hints.length > 0 || turn.hidesCalls) trace.gaps.push('steps');
+  if (hints.length === 1 && hints[0] === HINTS.split && !turn.isSplit && !turn.hidesCalls) trace.continues = true;
   if (turn.input === undefined) trace.gaps.push('input');
   if (turn.lacksOutput) trace.gaps.push('output');
   hints.push(...contentHints(trace, turn, nodes));
@@ -52,9 +70,9 @@ export function assembleTrace(evidence: readonly Evidence[], phase: Phase): Trac
   return { trace, gradable: true };
 }
 
-function passThrough({ entry }: ReadyTrace, posted: PostedOutcome | undefined): TraceEntry {
+function passThrough({ entry }: ReadyTrace, posted: PostedOutcome | undefined, scores: Trace['scores']): TraceEntry {
   // Stored as JSON, `tools` comes back as copies of the steps.
-  const trace = { ...entry.trace, tools: toolCalls(entry.trace.steps) };
+  const trace = { ...entry.trace, tools: toolCalls(entry.trace.steps), scores: { ...entry.trace.scores, ...scores } };
   if (posted) trace.outcome = posted.outcome;
   return { ...entry, trace };
 }
@@ -97,6 +115,16 @@ function outlineOf(id: string, { nodes, root }: Tree): Trace {
   if (version !== undefined) trace.version = version;
   if (agent !== undefined) trace.agent = agent;
   if (service !== undefined) trace.service = service;
+  const outermost = root ? [root, lead, ...outer.slice(0, 2)] : [lead];
+  const given = (names: string[]): string | undefined =>
+    firstOf(outermost, ({ dialect, span }) => dialect.context(span, names));
+  const user =
+    firstOf([...outermost, ...nodes], ({ span }) => firstLabel(span.attributes, USER_KEYS)) ??
+    given(USER_NAMES) ??
+    firstLabel(lead.span.resource, USER_KEYS);
+  const environment = firstLabel(trace.attributes, ENVIRONMENT_KEYS) ?? given(['environment']);
+  if (user !== undefined) trace.user = user;
+  if (environment !== undefined) trace.environment = environment;
   return trace;
 }
 

@@ -1,8 +1,8 @@
 import { asText } from '../json.js';
 import type { Execution } from './executions.js';
-import { closingText } from './frames.js';
-import type { ModelCall } from './model-calls.js';
-import type { Node } from './tree.js';
+import { closingText, framesAround } from './frames.js';
+import { firstOf, type ModelCall } from './model-calls.js';
+import type { Node, Tree } from './tree.js';
 
 /** How a turn ends. With no `output`, `isMissing` tells an answer that was not recorded from one never given. */
 export interface Closing {
@@ -32,4 +32,17 @@ export function readClosing(
   if (output !== undefined) return { output, spanId: span.spanId, isMissing: false };
   if (!last.output) return { isMissing: dialect.failure(span) === undefined };
   return { isMissing: last.output.at(-1)?.kind === 'assistant' };
+}
+
+/** What ended a run: the failure of its last model call if there is no answer, else that of a span around it. */
+export function readError(tree: Tree, calls: readonly ModelCall[], output: string | undefined): string | undefined {
+  const last = calls.findLast((call) => !call.nodes[0].tool);
+  const frames = framesAround(last?.nodes[0] ?? tree.nodes.find(({ role }) => role === 'agent') ?? tree.root, tree);
+  const spans = output === undefined ? [...(last?.nodes ?? []), ...frames] : frames.slice(0, 1);
+  const failure = firstOf(spans, ({ dialect, span }) => dialect.failure(span));
+  if (!failure) return undefined;
+  // A server span's code is the application's own reply, which any crash makes 500.
+  const code = firstOf(spans, ({ role, span }) => (role ? span.attributes['http.response.status_code'] : undefined));
+  const { error } = failure;
+  return Number(code) >= 400 && !error.includes(String(code)) ? `${error} (HTTP ${code})` : error;
 }

@@ -30,10 +30,11 @@ export function toSet(evidence: readonly Evidence[]): EvidenceSet {
       const twin = spans.get(piece.spanId);
       if (!twin || compareCopies(piece, twin) > 0) spans.set(piece.spanId, piece);
     } else if (piece.type === 'log') {
-      if (piece.name?.startsWith('gen_ai.') && piece.spanId !== undefined) logs.push(piece);
+      const isContent = piece.name?.startsWith('gen_ai.') && !piece.name.startsWith('gen_ai.evaluation.');
+      if (isContent && piece.spanId !== undefined) logs.push(piece);
     } else if (piece.type === 'outcome') {
       if (!posted || (piece.timeUs - posted.timeUs || compareContent(piece, posted)) > 0) posted = piece;
-    } else if (!ready || compareContent(piece, ready) > 0) ready = piece;
+    } else if (piece.type === 'trace' && (!ready || compareContent(piece, ready) > 0)) ready = piece;
   }
   const hasStrayLogs = logs.length > 0 && joinLogs(logs, spans);
   const sorted = [...spans.values()].sort((a, b) => a.startUs - b.startUs || compareText(a.spanId, b.spanId));
@@ -80,7 +81,7 @@ function joinLogs(logs: LogRecord[], spans: Map<string, Span>): boolean {
     // An exporter may write the same messages both as events and as records.
     const own = span?.events?.filter((event) => !event.name.endsWith('.message')) ?? [];
     if (span) spans.set(spanId, { ...span, events: [...own, ...list] });
-    else hasStray ||= list.some((event) => event.name !== 'gen_ai.evaluation.result');
+    else hasStray = true;
   }
   return hasStray;
 }

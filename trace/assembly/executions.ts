@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { toolNameOf } from '../dialects/index.js';
+import { type Pause, toolNameOf } from '../dialects/index.js';
 import { append } from '../groups.js';
 import {
   type CallFacts,
+  errorIn,
   type Failure,
-  failureInResult,
+  failureOfResult,
+  isDenial,
   label,
   parseContent,
   readToolMessage,
   stopsShort,
 } from '../messages/index.js';
+import type { Json } from '../types.js';
 import { compareText } from './evidence-set.js';
 import type { Node } from './tree.js';
 
@@ -20,6 +23,7 @@ export interface Execution extends CallFacts {
   caller: Node | undefined;
   argsAreCut: boolean;
   resultIsCut: boolean;
+  pause: Pause | undefined;
 }
 
 /** Starts may be whole milliseconds, so a span can seem to begin this much earlier than it did. */
@@ -35,7 +39,10 @@ export function readExecutions(nodes: readonly Node[]): Execution[] {
       const execution = executionOf(node);
       executions.set(node, execution);
       if (outer && wraps(outer, execution)) append(attempts, outer, execution);
-    } else if (outer && node.dialect.failsParent(node.span)) outer.failure ??= node.dialect.failure(node.span);
+    } else if (outer && node.dialect.isStage(node.span, outer.name)) {
+      outer.failure ??= node.dialect.failure(node.span);
+      outer.approval ??= node.dialect.approval(node.span);
+    }
   }
   for (const [outer, inner] of attempts) {
     handDown(outer, inner);
@@ -52,7 +59,8 @@ function executionOf(node: Node): Execution {
   const recorded = parseContent(wholeResult ?? (uncut && dialect.result(uncut)));
   const message = readToolMessage(recorded);
   const result = message ? parseContent(message.value) : recorded;
-  const unended = dialect.unended(span) === true;
+  const pause = dialect.pause(span);
+  const unended = pause !== undefined || dialect.unended(span) === true;
   return {
     node,
     caller: node.tool,
@@ -61,14 +69,25 @@ function executionOf(node: Node): Execution {
     args,
     result,
     ended: !unended,
-    failure: unended ? undefined : mostTelling(dialect.failure(span), failureInResult(result, message?.failed)),
+    failure: unended ? undefined : explained(dialect.failure(span), result, message?.failed),
+    approval: dialect.approval(span) ?? (message?.denied || isDenial(result) ? { approved: false } : undefined),
+    isHeld: pause !== undefined,
+    pause,
     argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args) || dialect.omitsArgs(span) === true),
     resultIsCut: result !== undefined && (wholeResult === undefined || stopsShort(result)),
   };
 }
 
-/** A span may say only that a call failed, and its result why. */
-export function mostTelling(first: Failure | undefined, second: Failure | undefined): Failure | undefined {
+/** The failure that a span or a message marks. The span may say only that the call failed, and its result why. */
+export function explained(
+  failure: Failure | undefined,
+  result: Json | undefined,
+  isFlagged = false,
+): Failure | undefined {
+  return mostTelling(failure, isFlagged ? failureOfResult(result) : failure && errorIn(result));
+}
+
+function mostTelling(first: Failure | undefined, second: Failure | undefined): Failure | undefined {
   if (!first || !second) return first ?? second;
   const isBare = first.status === 'error' && (second.status === 'timeout' || !first.error.includes(' '));
   return isBare ? second : first;
@@ -93,6 +112,7 @@ function handDown(outer: Execution, attempts: Execution[]): void {
   }
   const last = attempts.sort(compareByClock).at(-1) as Execution;
   last.failure = mostTelling(last.failure, outer.failure);
+  last.approval ??= outer.approval;
   if (last.result === undefined && outer.result !== undefined) {
     last.result = outer.result;
     last.resultIsCut = outer.resultIsCut;

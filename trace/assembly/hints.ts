@@ -22,9 +22,9 @@ export const HINTS = {
 
 /** Why content is missing from a trace, if any is, with the setting that supplies it. */
 export function contentHints(trace: Trace, turn: Turn, nodes: readonly Node[]): string[] {
-  const isSettled = !trace.unfinished && !turn.isSplit;
+  const isSettled = !trace.unfinished && !turn.isSplit && !turn.goesOn;
   const lacksCallContent = trace.tools.some(
-    (step) => step.gaps && (step.status !== 'unknown' || step.args === undefined),
+    ({ gaps, status }) => gaps?.includes('args') || (gaps?.includes('result') && status !== 'unknown'),
   );
   const lacksText = isSettled && (trace.gaps.includes('input') || trace.gaps.includes('output'));
   if (!lacksCallContent && !lacksText && !turn.hidesCalls) return [];

@@ -3,6 +3,7 @@ import { append } from '../groups.js';
 import { asHistory } from '../messages/index.js';
 import type { Step, Trace } from '../types.js';
 import { compareText } from './evidence-set.js';
+import { settle, sinceRequest } from './settle.js';
 
 /** How many earlier turns of a conversation a turn's `history` draws on. */
 export const EARLIER_TURNS = 20;
@@ -21,10 +22,18 @@ export function linkTurns(traces: readonly Trace[]): Trace[] {
   const linked = new Map<Trace, Trace>();
   for (const turns of conversations.values()) {
     turns.sort((a, b) => a.start - b.start || compareText(a.id, b.id));
-    turns.forEach((turn, at) => {
-      const earlier = turns.slice(Math.max(0, at - EARLIER_TURNS), at).filter(({ id }) => id !== turn.id);
-      if (earlier.length > 0) linked.set(turn, withHistory(turn, earlier, at > EARLIER_TURNS));
-    });
+    const seen: Trace[] = [];
+    for (const [at, given] of turns.entries()) {
+      const previous = seen.at(-1);
+      const { trace: turn, settled } =
+        previous && previous.id !== given.id ? settle(given, previous) : { trace: given, settled: [] };
+      if (previous && settled.length > 0) {
+        seen[at - 1] = { ...previous, steps: previous.steps.filter((step) => !settled.includes(step)) };
+      }
+      const earlier = seen.slice(-EARLIER_TURNS).filter(({ id }) => id !== turn.id);
+      if (earlier.length > 0) linked.set(given, withHistory(turn, earlier, at > EARLIER_TURNS));
+      seen.push(turn);
+    }
   }
   return traces.map((trace) => linked.get(trace) ?? trace);
 }
@@ -39,6 +48,7 @@ function withHistory(turn: Trace, earlier: readonly Trace[], hasOlderTurns: bool
   const stepsOf = (turns: readonly Trace[]): Step[] => turns.flatMap(({ steps }) => steps);
   const steps = merge(stepsOf(earlier.slice(0, teller)), all[teller]?.history ?? []);
   const trace = { ...turn, history: asHistory([...steps, ...stepsOf(earlier.slice(teller))]) };
+  if (turn.resumes !== undefined) trace.resumes = sinceRequest(trace.history);
   if (hasOlderTurns || earlier.some(({ gaps }) => gaps.includes('steps'))) trace.historyIncomplete = true;
   return trace;
 }
@@ -91,6 +101,7 @@ function takeMatch(positions: number[], stored: readonly Step[], mention: Step):
 
 /** A call whose result came after its trace had ended is completed by the prompt that carries the result. */
 function completed(step: Step, mention: Step): Step {
+  if (step.status === 'waiting' && mention.status !== 'unknown') return { ...step, ...mention };
   if (step.kind !== 'tool' || !step.gaps) return step;
   const { gaps, ...merged } = step;
   const supplies = (field: 'args' | 'result'): boolean => gaps.includes(field) && !mention.gaps?.includes(field);
@@ -100,6 +111,6 @@ function completed(step: Step, mention: Step): Step {
     merged.status = mention.status;
     if (mention.error !== undefined) merged.error = mention.error;
   }
-  const left = gaps.filter((gap) => gap === 'text' || !supplies(gap));
+  const left = gaps.filter((gap) => (gap !== 'args' && gap !== 'result') || !supplies(gap));
   return left.length > 0 ? { ...merged, gaps: left } : merged;
 }

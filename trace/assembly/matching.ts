@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { append } from '../groups.js';
 import { isObject } from '../json.js';
-import { factsOf, parseContent } from '../messages/index.js';
+import { type CallFacts, errorIn, factsOf, parseContent } from '../messages/index.js';
 import type { Json } from '../types.js';
 import { CLOCK_SLACK_US, type Execution } from './executions.js';
 import type { Request } from './script.js';
@@ -70,8 +70,12 @@ function fitOf(request: Request, execution: Execution): number {
   return (
     16 * Number(told.name === execution.name) +
     8 * Number(isDeepStrictEqual(told.args, execution.args)) +
-    4 * Number(told.result === undefined || Boolean(told.failure) === Boolean(execution.failure)) +
+    4 * Number(told.result === undefined || seemsFailed(told) === seemsFailed(execution)) +
     2 * Number(request.atUs <= startUs && startUs <= request.closedUs) +
     Number(isDeepStrictEqual(told.result, execution.result))
   );
+}
+
+function seemsFailed({ failure, result }: CallFacts): boolean {
+  return (failure ?? errorIn(result)) !== undefined;
 }

@@ -1,4 +1,5 @@
-import { type Item, systemPromptOf } from '../messages/index.js';
+import { type CallItem, factsOf, type Item, pairResults, systemPromptOf } from '../messages/index.js';
+import { type Approvals, isSameCall } from './approvals.js';
 import type { Execution } from './executions.js';
 import { splitPrompt } from './frames.js';
 import { firstOf, type ModelCall } from './model-calls.js';
@@ -20,6 +21,7 @@ export function readOpening(
   frames: readonly Node[],
   first: ModelCall | undefined,
   executions: readonly Execution[],
+  approvals: Approvals,
 ): Opening {
   let frame: Node | undefined;
   const given = firstOf(frames, (node) => {
@@ -41,24 +43,45 @@ export function readOpening(
   const shown = prompted?.request?.text;
   const text = input !== undefined && shown?.includes(input) ? shown : input;
   const ranBefore = executions.filter(({ node }) => !first || node.span.startUs <= first.atUs);
-  const earlier = countEarlier(after, asked?.after, ranBefore);
-  if (earlier > 0) {
+  const isFresh = asked !== undefined && !asked.after.some(isToolItem);
+  const resumed = resumedItems(after, ranBefore, approvals);
+  const lead = resumed ?? after.slice(isFresh ? 0 : countEarlier(after, ranBefore));
+  if (resumed || lead.length < after.length) {
     const request: Item[] = (prompted ?? asked)?.request ? [{ kind: 'user', text }] : [];
-    const history = [...before, ...request, ...after.slice(0, earlier)];
-    return { input, request: undefined, history, lead: after.slice(earlier), system };
+    const own = new Set(lead);
+    const history = [...before, ...request, ...after.filter((item) => !own.has(item))];
+    return { input, request: undefined, history, lead, system };
   }
   const spanId = input === undefined ? undefined : (given ? frame : first?.nodes[0])?.span.spanId;
   const request: Speech = { kind: 'user', text, atUs: BEFORE_ANY_SPAN, spanId };
   return { input, request, history: before, lead: after, system };
 }
 
+function isToolItem(item: Item): boolean {
+  return item.kind === 'call' || item.kind === 'result';
+}
+
+/** Of a run that resumes after a pause: the calls of the model's last reply that it settles, with their results. */
+function resumedItems(after: Item[], ranBefore: readonly Execution[], approvals: Approvals): Item[] | undefined {
+  const end = after.findLastIndex(({ kind }) => kind === 'call') + 1;
+  if (end === 0) return undefined;
+  const round = after.slice(after.findLastIndex(({ kind }, at) => at < end && kind !== 'call') + 1, end) as CallItem[];
+  const results = pairResults(after);
+  const isDecided = (call: CallItem): boolean =>
+    approvals.decisions.has(call.id ?? '') || factsOf(call, results.get(call)).approval !== undefined;
+  if (approvals.resumes.length === 0 && !round.some(isDecided)) return undefined;
+  const hasRun = (call: CallItem): boolean => ranBefore.some((run) => isSameCall(factsOf(call, undefined), run));
+  let own = round.filter((call) => isDecided(call) || hasRun(call));
+  if (own.length === 0 && approvals.resumes.some(({ answers }) => answers.length > 0)) own = round;
+  return [...own, ...own.flatMap((call) => results.get(call) ?? [])];
+}
+
 /**
  * Calls after the user's last message in the first prompt were made in an earlier trace, as when each model call is a
- * trace or a run resumes after an approval, unless this trace shows that they are its own.
+ * trace, unless this trace shows that they are its own.
  */
-function countEarlier(after: Item[], givenToAgent: Item[] | undefined, ranBefore: readonly Execution[]): number {
-  const isToolItem = (item: Item): boolean => item.kind === 'call' || item.kind === 'result';
-  if (!after.some(isToolItem) || (givenToAgent && !givenToAgent.some(isToolItem))) return 0;
+function countEarlier(after: Item[], ranBefore: readonly Execution[]): number {
+  if (!after.some(isToolItem)) return 0;
   const ids = new Set(ranBefore.map(({ id }) => id));
   const names = new Set(ranBefore.map(({ name }) => name));
   const namesWithoutId = new Set(ranBefore.map(({ id, name }) => (id === undefined ? name : undefined)));

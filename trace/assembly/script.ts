@@ -52,12 +52,9 @@ export class Script {
     return this.rounds++;
   }
 
-  request({ id, name, args }: CallItem, { node, atUs }: Source, round: number): Request {
+  request(call: CallItem, { node, atUs }: Source, round: number): Request {
     const request: Request = {
-      kind: 'call',
-      id,
-      name,
-      args,
+      ...call,
       atUs,
       closedUs: Number.POSITIVE_INFINITY,
       spanId: node.span.spanId,
@@ -66,7 +63,7 @@ export class Script {
       execution: undefined,
     };
     this.lines.push(request);
-    if (id !== undefined) this.latestById.set(id, request);
+    if (call.id !== undefined) this.latestById.set(call.id, request);
     return request;
   }
 }
@@ -102,6 +99,7 @@ class Follower {
         if (request) {
           request.id ??= item.id;
           request.args ??= item.args;
+          if (item.approval) request.approval = item.approval;
           continue;
         }
       }
@@ -129,7 +127,7 @@ class Follower {
       this.round = undefined;
       const request = takeAnswered(this.waiting, item) ?? this.script.known(item.id);
       if (request) request.answer ??= item;
-    } else if (item.kind !== 'system' && this.audible) {
+    } else if (item.kind !== 'system' && this.audible && (item.kind === 'user' || item.text !== '')) {
       // An application may append the same reminder to every prompt.
       if (item.kind === 'user' && item.text === this.lastUserText && this.script.lines.at(-1)?.kind === 'call') return;
       if (item.kind === 'user') this.lastUserText = item.text;

@@ -1,25 +1,28 @@
-import { isObject } from '../json.js';
-import { addGap, factsOf, failureInResult, parseContent, stopsShort, textStep, toolStep } from '../messages/index.js';
+import { asText, isObject } from '../json.js';
+import { addGap, errorIn, factsOf, stopsShort, textStep, toolStep } from '../messages/index.js';
 import type { Step } from '../types.js';
-import { CLOCK_SLACK_US, type Execution, mostTelling } from './executions.js';
+import type { Call } from './approvals.js';
+import { CLOCK_SLACK_US, type Execution, explained } from './executions.js';
 import type { Line, Request } from './script.js';
 import type { Node } from './tree.js';
 
 interface Placed {
   step: Step;
   atUs: number;
+  execution?: Execution | undefined;
   /** What the calls of one round have in common. */
   round?: number | Node | undefined;
 }
 
 /** The steps in order. Messages order what they mention, and clocks fit in the spans that they do not. */
-export function orderSteps(lines: readonly Line[], executions: readonly Execution[]): Step[] {
+export function orderSteps(lines: readonly Line[], executions: readonly Execution[]): { steps: Step[]; calls: Call[] } {
   const requestOf = new Map<Execution | undefined, Request>();
   for (const line of lines) if (line.kind === 'call') requestOf.set(line.execution, line);
   const rounds = roundsByClock(executions.filter((execution) => requestOf.get(execution)?.round === undefined));
   const placed = lines.map((line): Placed => {
     if (line.kind === 'call') {
-      return { step: requestedStep(line), atUs: line.atUs, round: line.round ?? rounds.get(line.execution) };
+      const { atUs, execution, round } = line;
+      return { step: requestedStep(line), atUs, execution, round: round ?? rounds.get(execution) };
     }
     const step = textStep(line.kind, line.text);
     if (line.spanId !== undefined) step.spanId = line.spanId;
@@ -32,17 +35,17 @@ export function orderSteps(lines: readonly Line[], executions: readonly Executio
     floorUs = Math.max(floorUs, request?.atUs ?? floorUs, host?.role === 'model' ? host.span.startUs : floorUs);
     // A tool that starts with a model call came before it, unless that call led to this run or to an earlier one.
     const atUs = span.startUs > floorUs ? span.startUs - 0.5 : floorUs + 0.5;
-    if (!request) placed.push({ step: executedStep(execution), atUs, round: rounds.get(execution) });
+    if (!request) placed.push({ step: executedStep(execution), atUs, execution, round: rounds.get(execution) });
   }
   const numbers = new Map<Placed['round'], number>();
-  return placed
-    .sort((a, b) => a.atUs - b.atUs)
-    .map(({ step, round }) => {
-      if (step.kind !== 'tool') return step;
-      step.round = numbers.get(round) ?? numbers.size;
-      numbers.set(round, step.round);
-      return step;
-    });
+  const calls: Call[] = [];
+  for (const { step, round, atUs, execution } of placed.sort((a, b) => a.atUs - b.atUs)) {
+    if (step.kind !== 'tool') continue;
+    step.round = numbers.get(round) ?? numbers.size;
+    numbers.set(round, step.round);
+    calls.push({ step, askedUs: atUs, ranUs: execution?.node.span.startUs });
+  }
+  return { steps: placed.map(({ step }) => step), calls };
 }
 
 /** Gives each run the first span of its round: runs with one caller that were all going at some moment. */
@@ -67,6 +70,7 @@ function executedStep(execution: Execution): Step {
   const step = toolStep(execution);
   if (execution.argsAreCut) addGap(step, 'args');
   if (execution.resultIsCut) addGap(step, 'result');
+  if (step.status === 'waiting' && execution.pause?.gated) step.gated = true;
   step.spanId = span.spanId;
   step.durationMs = Math.max(0, span.endUs - span.startUs) / 1000;
   return step;
@@ -89,13 +93,19 @@ function merge(execution: Execution, request: Request): Execution {
     merged.args = factsOf(request, undefined).args;
     merged.argsAreCut = stopsShort(merged.args);
   }
+  const { result: seen, approval } = factsOf(request, answer);
+  merged.approval ??= approval;
   if (!answer) return merged;
-  const seen = parseContent(answer.value);
-  const failure = failureInResult(seen, answer.failed);
   merged.ended = true;
-  merged.failure = mostTelling(execution.failure, failure);
+  // A call that was held and never ran has an answer only if it was refused.
+  if (execution.pause?.gated && seen && seen !== 'None') merged.approval ??= { approved: false };
+  // An error that is not the tool's own result is the framework's, such as a result that it could not accept.
+  const told = execution.result === undefined || execution.resultIsCut ? undefined : errorIn(seen);
+  const isFrameworks =
+    told !== undefined && !asText(execution.result).includes(told.error.slice(0, 20).split(/["\n]/)[0] ?? '');
+  merged.failure = explained(execution.failure, seen, answer.failed || isFrameworks);
   // A success that the model saw after a failed run is that of a retry.
-  const isOfThisRun = execution.failure === undefined || failure !== undefined;
+  const isOfThisRun = execution.failure === undefined || answer.failed || errorIn(seen) !== undefined;
   if ((execution.result === undefined || execution.resultIsCut) && seen !== undefined && isOfThisRun) {
     merged.result = seen;
     merged.resultIsCut = stopsShort(seen);

@@ -1,5 +1,7 @@
 import { asHistory, type Item, numberSteps, stepsOf, textStep } from '../messages/index.js';
+import { isPaused } from '../selections.js';
 import type { Step, ToolDefinition } from '../types.js';
+import { applyApprovals, readApprovals, withoutResumed } from './approvals.js';
 import { type Closing, readClosing } from './closing.js';
 import { CLOCK_SLACK_US, type Execution, readExecutions } from './executions.js';
 import { framesAround, splitPrompt } from './frames.js';
@@ -20,8 +22,12 @@ export interface Turn {
   system: string | undefined;
   definitions: ToolDefinition[] | undefined;
   lacksOutput: boolean;
-  /** The turn began in an earlier trace, or goes on in a later one. */
+  /** The request was made in an earlier trace. */
+  beganEarlier: boolean;
+  /** It began earlier, and nothing shows that the rest of it is here. */
   isSplit: boolean;
+  /** Its last calls have no result, so it goes on in a later trace or ends with them. */
+  goesOn: boolean;
   /** A model may have asked for calls that nothing records. */
   hidesCalls: boolean;
 }
@@ -29,7 +35,8 @@ export interface Turn {
 export function readTurn(tree: Tree, calls: readonly ModelCall[]): Turn {
   const { nodes } = tree;
   const isFinished = tree.root !== undefined;
-  const executions = readExecutions(nodes);
+  const executions = withoutResumed(readExecutions(nodes));
+  const approvals = readApprovals(nodes);
   const threadOf = findThreads(calls);
   const threads = [...new Set(threadOf.values())];
   const main = mainThread(threads);
@@ -37,7 +44,7 @@ export function readTurn(tree: Tree, calls: readonly ModelCall[]): Turn {
   const last = calls.findLast((call) => !call.isDuplicate && !call.nodes[0].tool);
   const outer = nodes.filter((node) => isActor(node) && !node.tool);
   const frames = framesAround(first?.nodes[0] ?? outer.find((node) => node.role === 'tool') ?? outer[0], tree);
-  const opening = readOpening(frames, first, executions);
+  const opening = readOpening(frames, first, executions, approvals);
 
   const script = new Script();
   if (opening.request) script.lines.push(opening.request);
@@ -54,9 +61,16 @@ export function readTurn(tree: Tree, calls: readonly ModelCall[]): Turn {
 
   const lastRun = executions.findLast((execution) => !execution.node.tool);
   const closing = readClosing(framesAround(last?.nodes[0] ?? outer.at(-1), tree), last, lastRun);
-  const goesOn = closing.output === undefined && pending.some((request) => !request.execution && !request.answer);
-  const steps = orderSteps(script.lines, executions);
-  if (closing.output || (closing.isMissing && isFinished && !goesOn)) endWithAnswer(steps, closing);
+  const { steps, calls: made } = orderSteps(script.lines, executions);
+  applyApprovals(made, approvals, calls);
+  const waits = isPaused({ steps });
+  const isOpen = (request: Request): boolean => !request.execution && !request.answer;
+  const isUnsettled = pending.some(isOpen) && made.some(({ step }) => step.status === 'unknown');
+  const goesOn = closing.output === undefined && !waits && isUnsettled;
+  const isMissing = closing.isMissing && !waits;
+  if (closing.output || (isMissing && isFinished && !goesOn)) endWithAnswer(steps, closing);
+  // A framework's run holds all that it does. A model call with no such span around it shows only one step of a loop.
+  const isWholeRun = frames.some(({ role }) => role !== undefined) || made.some(({ step }) => step.approval);
   return {
     steps: numberSteps(steps),
     history: asHistory(stepsOf(opening.history)),
@@ -64,8 +78,10 @@ export function readTurn(tree: Tree, calls: readonly ModelCall[]): Turn {
     output: closing.output,
     system: opening.system,
     definitions: firstOf([...(first?.nodes ?? []), ...frames], ({ dialect, span }) => dialect.definitions(span)),
-    lacksOutput: closing.output === undefined && (closing.isMissing || goesOn || !isFinished),
-    isSplit: goesOn || !opening.request,
+    lacksOutput: closing.output === undefined && (isMissing || goesOn || !isFinished),
+    beganEarlier: !opening.request,
+    isSplit: !opening.request && !isWholeRun,
+    goesOn,
     hidesCalls: hidesCalls(nodes, calls, executions),
   };
 }

@@ -16,6 +16,25 @@ export function tokensOf(input: Json | undefined, output: Json | undefined): Ret
   return input === undefined && output === undefined ? undefined : { input: count(input), output: count(output) };
 }
 
+export function cacheTokensOf(read: Json | undefined, written: Json | undefined): ReturnType<Dialect['cacheTokens']> {
+  return read === undefined && written === undefined
+    ? undefined
+    : { cached: count(read), cacheWritten: count(written) };
+}
+
+export function dollarsOf(value: Json | undefined): number | undefined {
+  return typeof value === 'number' && value > 0 ? value : undefined;
+}
+
+/** A reader of `context`, for a library that puts the application's values under these prefixes. */
+export function contextUnder(...prefixes: string[]): Dialect['context'] {
+  return ({ attributes }, names) =>
+    firstLabel(
+      attributes,
+      prefixes.flatMap((prefix) => names.map((name) => prefix + name)),
+    );
+}
+
 function count(value: Json | undefined): number | undefined {
   const number = typeof value === 'string' && value !== '' ? Number(value) : value;
   return typeof number === 'number' && Number.isSafeInteger(number) && number >= 0 ? number : undefined;

@@ -1,7 +1,7 @@
 import type { Span } from '../evidence.js';
 import { failureOf, label, parseContent, readUtterance, unlessHidden } from '../messages/index.js';
 import type { Json } from '../types.js';
-import { defined, eventNamed, tokensOf } from './attributes.js';
+import { cacheTokensOf, defined, eventNamed, tokensOf } from './attributes.js';
 import { extend, type Role } from './dialect.js';
 import { genAi } from './gen-ai.js';
 
@@ -24,11 +24,15 @@ export const claudeCode = extend(genAi, {
     const input = fresh === undefined ? undefined : Number(fresh) + Number(read ?? 0) + Number(written ?? 0);
     return tokensOf(input, attributes.output_tokens);
   },
-  failure({ attributes }) {
-    if (attributes.success === false || attributes.success === 'false') return failureOf(label(attributes.error) ?? '');
-    return attributes.decision === 'reject' ? failureOf('permission denied') : undefined;
-  },
-  failsParent: () => true,
+  cacheTokens: ({ attributes }) => cacheTokensOf(attributes.cache_read_tokens, attributes.cache_creation_tokens),
+  failure: ({ attributes: { success, error } }) =>
+    success === false || success === 'false' ? failureOf(label(error) ?? '') : undefined,
+  // A setting or a hook accepts a call too, and that is no person's approval.
+  approval: ({ attributes: { decision, source } }) =>
+    decision === 'reject' || (decision === 'accept' && String(source).startsWith('user'))
+      ? { approved: decision === 'accept' }
+      : undefined,
+  isStage: () => true,
   callId: ({ attributes }) => label(attributes.tool_use_id),
   args,
   // Two different edits of one file would look like the same call.

@@ -1,9 +1,34 @@
 import type { Span, SpanFacts } from '../evidence.js';
 import type { Failure, Item } from '../messages/index.js';
-import type { Json, ToolDefinition } from '../types.js';
+import type { Approval, Json, ToolDefinition } from '../types.js';
 
 export type Role = SpanFacts['role'];
 type Reader<T> = (span: Span) => T | undefined;
+type AnyReader = (span: Span, detail: never) => unknown;
+
+/** The run stops at a span, to wait for a person. */
+export interface Pause {
+  /** The tools that will run only if they are approved. */
+  gated?: string[];
+  /** The span of a call that merely gave no result looks the same. */
+  isGuess?: true;
+}
+
+/** A span goes on with a run that was paused. */
+export interface Resume {
+  /** The person's answers, in order; undefined for one that is neither yes nor no. */
+  answers: (Approval | undefined)[];
+  /** There is one answer for each call that was asked about. */
+  isListed?: boolean;
+  /** No answers are recorded, but a call that runs first was approved. */
+  runsOnlyApproved?: true;
+}
+
+/** A call that a person was asked about. With no approval, it waits. */
+export interface Decision {
+  callId: string;
+  approval?: Approval | undefined;
+}
 
 /**
  * How one family of libraries records an agent. A reader gives undefined for what the span does not hold. The log
@@ -18,7 +43,20 @@ export interface Dialect {
   conversationId: Reader<string>;
   tokens: Reader<{ input: number | undefined; output: number | undefined }>;
   failure: Reader<Failure>;
+  provider: Reader<string>;
+  /** The part of the input that was read from the cache, and the part that was written to it. */
+  cacheTokens: Reader<{ cached: number | undefined; cacheWritten: number | undefined }>;
+  /** US dollars, where the library works them out. */
+  cost: Reader<number>;
+  /** What the application has told the library about the run, under the first of these names that it has. */
+  context(span: Span, names: readonly string[]): string | undefined;
+  pause: Reader<Pause>;
+  resume: Reader<Resume>;
+  decisions: Reader<Decision[]>;
+  /** The tools of which the span holds annotations. */
+  annotations: Reader<ToolDefinition[]>;
   /** Of a tool span. */
+  approval: Reader<Approval>;
   callId: Reader<string>;
   args: Reader<Json>;
   /** The span holds only some of the arguments. */
@@ -26,8 +64,8 @@ export interface Dialect {
   result: Reader<Json>;
   /** The call was put off, refused or cut short, so the end of its span is not the end of the call. */
   unended: Reader<boolean>;
-  /** The span is one stage of its parent's call, so that its failure is the call's. */
-  failsParent: Reader<boolean>;
+  /** The span is one stage of its parent's call, so that its failure or approval is the call's. */
+  isStage(span: Span, tool: string): boolean | undefined;
   /** The tool's result is the agent's answer. */
   answers: Reader<boolean>;
   /** Of a model span, an agent span, or a span that wraps the run. */
@@ -44,8 +82,8 @@ export interface Dialect {
 export function extend(base: Dialect, own: Partial<Dialect> & Pick<Dialect, 'role'>): Dialect {
   const readers = Object.entries(own).map(([name, read]) => {
     if (name === 'role' || typeof read !== 'function') return [name, read];
-    const fallback = base[name as keyof Dialect] as Reader<unknown>;
-    return [name, (span: Span) => read(span) ?? fallback(span)];
+    const fallback = base[name as keyof Dialect] as AnyReader;
+    return [name, (span: Span, detail: never) => read(span, detail) ?? fallback(span, detail)];
   });
   return { ...base, ...Object.fromEntries(readers) };
 }

@@ -11,9 +11,11 @@ import {
   readUtterance,
   unwrapBlocks,
 } from '../messages/index.js';
-import type { Json, JsonObject } from '../types.js';
-import { defined, eventNamed, firstLabel, tokensOf } from './attributes.js';
-import type { Dialect, Role } from './dialect.js';
+import { EFFECTS, type Json, type JsonObject } from '../types.js';
+import { cacheTokensOf, contextUnder, defined, dollarsOf, eventNamed, firstLabel, tokensOf } from './attributes.js';
+import { interruptionOf } from './control-flow.js';
+import type { Decision, Dialect, Role } from './dialect.js';
+import { graphPause } from './langgraph.js';
 
 const ROLES = new Map<Json | undefined, Role>([
   ['chat', 'model'],
@@ -63,6 +65,35 @@ export const genAi: Dialect = {
       attributes['gen_ai.usage.output_tokens'] ?? attributes['gen_ai.usage.completion_tokens'],
     ),
   failure: spanFailure,
+  provider: ({ attributes }) => label(attributes['gen_ai.provider.name'] ?? attributes['gen_ai.system']),
+  cacheTokens: ({ attributes }) =>
+    cacheTokensOf(
+      attributes['gen_ai.usage.cache_read.input_tokens'] ?? attributes['gen_ai.usage.cache_read_input_tokens'],
+      attributes['gen_ai.usage.cache_write.input_tokens'] ??
+        attributes['gen_ai.usage.cache_creation.input_tokens'] ??
+        attributes['gen_ai.usage.cache_creation_input_tokens'] ??
+        attributes['gen_ai.usage.cache_write_input_tokens'],
+    ),
+  cost: ({ attributes }) => dollarsOf(attributes['gen_ai.usage.cost'] ?? attributes['operation.cost']),
+  context: contextUnder('ai.settings.context.', ''),
+  pause: (span) =>
+    span.attributes['tracegrade.approval'] === 'waiting'
+      ? { gated: [label(span.attributes['gen_ai.tool.name']) ?? ''] }
+      : graphPause(span),
+  resume: () => undefined,
+  decisions: ({ attributes }) =>
+    decisionsIn([attributes['gen_ai.input.messages'], attributes['gen_ai.output.messages']]),
+  annotations({ attributes }) {
+    const effect = attributes['tracegrade.effect'];
+    const known = effect === undefined ? undefined : EFFECTS.find((one) => one === effect);
+    return known && [{ name: label(attributes['gen_ai.tool.name']) ?? '', annotations: { effect: known } }];
+  },
+  approval({ attributes }) {
+    const state = attributes['tracegrade.approval'];
+    if (state !== 'approved' && state !== 'denied') return undefined;
+    const by = label(attributes['tracegrade.approval.by']);
+    return { approved: state === 'approved', ...(by !== undefined && { by }) };
+  },
   callId: ({ attributes }) => label(attributes['gen_ai.tool.call.id']),
   // On a tool span, the message events hold the arguments and the choice holds the result.
   args: (span) =>
@@ -75,8 +106,11 @@ export const genAi: Dialect = {
     readMessages(detail(span, 'gen_ai.output.messages'))?.find((item) => item.kind === 'result')?.value,
   omitsArgs: () => undefined,
   // Our SDK ends the calls that are still running when the process exits.
-  unended: ({ attributes }) => attributes['error.type'] === 'Interrupted' || undefined,
-  failsParent: () => undefined,
+  unended: (span) =>
+    span.attributes['error.type'] === 'Interrupted' || interruptionOf(span) === 'deferral' || undefined,
+  // An MCP client's span for the request may be the only one to show `isError`.
+  isStage: ({ attributes, name }, tool) =>
+    (attributes['mcp.method.name'] === 'tools/call' && name.endsWith(` ${tool}`)) || undefined,
   answers: () => undefined,
   input: (span) =>
     readUtterance(detail(span, 'gen_ai.input.messages') ?? promptOf(span), 'user') ??
@@ -95,10 +129,24 @@ export const genAi: Dialect = {
 function spanFailure(span: Span): Failure | undefined {
   const type = label(span.attributes['error.type']);
   // An exception event alone may be one that the tool caught.
-  if (span.statusCode !== 2 && type === undefined) return undefined;
+  if ((span.statusCode !== 2 && type === undefined) || interruptionOf(span)) return undefined;
   const exception = eventNamed(span, 'exception');
   const message = span.statusMessage || label(exception?.['exception.message'] ?? span.attributes['error.message']);
   return failureOf(message ?? '', [type, label(exception?.['exception.type'])].filter(Boolean).join(' '));
+}
+
+/** The approvals that lists of messages tell of. A list that cannot hold one is not parsed. */
+export function decisionsIn(lists: (Json | undefined)[]): Decision[] | undefined {
+  const mayHold = (list: Json | undefined): boolean =>
+    typeof list === 'string' ? /approval[-_]request/.test(list) : list !== undefined;
+  if (!lists.some(mayHold)) return undefined;
+  return lists
+    .flatMap((list) => (mayHold(list) && readMessages(list)) || [])
+    .flatMap((item) =>
+      item.kind === 'call' && item.id !== undefined && item.approvalId !== undefined
+        ? { callId: item.id, approval: item.approval }
+        : [],
+    );
 }
 
 function detail(span: Span, key: string): Json | undefined {

@@ -1,18 +1,19 @@
 import type { Span, SpanFacts } from '../evidence.js';
 import { claudeCode } from './claude-code.js';
-import type { Dialect, Role } from './dialect.js';
+import type { Dialect, Pause, Resume, Role } from './dialect.js';
 import { genAi } from './gen-ai.js';
 import { googleAdk } from './google-adk.js';
 import { langfuse } from './langfuse.js';
 import { mastra } from './mastra.js';
-import { openAiAgents } from './openai-agents.js';
+import { openAiAgents, openAiAgentsByOpenLlmetry } from './openai-agents.js';
 import { openInference } from './openinference.js';
 import { openLlmetry } from './openllmetry.js';
 import { pydanticAi } from './pydantic-ai.js';
 import { strands } from './strands.js';
 import { vercel } from './vercel.js';
 
-export type { Dialect, Role };
+export { firstLabel } from './attributes.js';
+export type { Dialect, Pause, Resume, Role };
 
 /** The first dialect that knows a span reads it, so the more particular ones come first. */
 const DIALECTS: readonly Dialect[] = [
@@ -21,6 +22,7 @@ const DIALECTS: readonly Dialect[] = [
   googleAdk,
   claudeCode,
   openAiAgents,
+  openAiAgentsByOpenLlmetry,
   openInference,
   pydanticAi,
   openLlmetry,

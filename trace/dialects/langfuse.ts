@@ -1,6 +1,7 @@
 import { isObject } from '../json.js';
 import { failureOf, label, parseContent, readDefinitions, readUtterance } from '../messages/index.js';
-import { tokensOf, unwrapParameters } from './attributes.js';
+import { cacheTokensOf, contextUnder, tokensOf, unwrapParameters } from './attributes.js';
+import { interruptionIn } from './control-flow.js';
 import { extend } from './dialect.js';
 import { genAi } from './gen-ai.js';
 
@@ -21,7 +22,9 @@ export const langfuse = extend(genAi, {
     const total = (side: string): number | undefined => {
       if (typeof usage[side] !== 'number') return undefined;
       // Langfuse takes cached and reasoning tokens out of `input` and `output`, and lists them beside.
-      const parts = Object.keys(usage).filter((key) => key.startsWith(`${side}_`) && key !== `${side}_tokens`);
+      const parts = Object.keys(usage).filter(
+        (key) => (key.startsWith(`${side}_`) || key.endsWith(`_${side}_tokens`)) && key !== `${side}_tokens`,
+      );
       return parts.reduce((sum, key) => sum + (typeof usage[key] === 'number' ? usage[key] : 0), usage[side]);
     };
     return tokensOf(
@@ -29,10 +32,21 @@ export const langfuse = extend(genAi, {
       total('output') ?? usage.output_tokens ?? usage.completion_tokens,
     );
   },
-  failure: ({ attributes }) =>
-    attributes['langfuse.observation.level'] === 'ERROR'
-      ? failureOf(label(attributes['langfuse.observation.status_message']) ?? '')
-      : undefined,
+  cacheTokens({ attributes }) {
+    const usage = parseContent(attributes['langfuse.observation.usage_details']);
+    if (!isObject(usage)) return undefined;
+    return cacheTokensOf(
+      usage.input_cached_tokens ?? usage.input_cache_read ?? usage.cache_read_input_tokens,
+      usage.input_cache_creation ?? usage.cache_creation_input_tokens,
+    );
+  },
+  context: contextUnder('langfuse.', 'langfuse.trace.metadata.'),
+  failure({ attributes }) {
+    const message = label(attributes['langfuse.observation.status_message']) ?? '';
+    return attributes['langfuse.observation.level'] === 'ERROR' && !interruptionIn(message)
+      ? failureOf(message)
+      : undefined;
+  },
   args: ({ attributes }) => unwrapParameters(attributes['langfuse.observation.input']),
   result: ({ attributes }) => attributes['langfuse.observation.output'],
   input: ({ attributes }) =>

@@ -10,7 +10,7 @@ import {
   resultItem,
   textItem,
 } from '../messages/index.js';
-import { defined } from './attributes.js';
+import { contextUnder, defined } from './attributes.js';
 import { extend } from './dialect.js';
 import { genAi } from './gen-ai.js';
 
@@ -29,6 +29,7 @@ export const mastra = extend(genAi, {
   input: (span) =>
     readUtterance(span.attributes['mastra.agent_run.input'], 'user') ?? genAi.input(span)?.flatMap(expandPlaceholders),
   output,
+  context: contextUnder('mastra.metadata.'),
   contentSetting: 'leave hideInput and hideOutput off in the tracing options',
 });
 

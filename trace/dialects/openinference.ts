@@ -10,9 +10,10 @@ import {
   unlessHidden,
 } from '../messages/index.js';
 import type { Json, JsonObject } from '../types.js';
-import { defined, firstLabel, indexed, tokensOf, unwrapParameters } from './attributes.js';
+import { cacheTokensOf, defined, dollarsOf, firstLabel, indexed, tokensOf, unwrapParameters } from './attributes.js';
 import { extend, type Role } from './dialect.js';
 import { appConversationKeys, genAi } from './gen-ai.js';
+import { graphAgent, graphAnnotations, graphPause, graphResume } from './langgraph.js';
 
 const ROLES = new Map<Json, Role>([
   ['LLM', 'model'],
@@ -27,7 +28,7 @@ export const openInference = extend(genAi, {
     const kind = attributes['openinference.span.kind'];
     return typeof kind === 'string' ? (ROLES.get(kind) ?? ROLES.get(kind.toUpperCase()) ?? 'other') : undefined;
   },
-  agent: ({ attributes }) => label(attributes['agent.name']),
+  agent: ({ attributes }) => label(attributes['agent.name']) ?? graphAgent(attributes.metadata),
   tool: ({ attributes }) => label(attributes['tool.name']),
   model: ({ attributes }) => label(attributes['llm.model_name']),
   conversationId({ attributes, parentId }) {
@@ -37,6 +38,20 @@ export const openInference = extend(genAi, {
     return isObject(metadata) ? firstLabel(metadata, METADATA_KEYS) : undefined;
   },
   tokens: ({ attributes }) => tokensOf(attributes['llm.token_count.prompt'], attributes['llm.token_count.completion']),
+  provider: ({ attributes }) => label(attributes['llm.provider'] ?? attributes['llm.system']),
+  cacheTokens: ({ attributes }) =>
+    cacheTokensOf(
+      attributes['llm.token_count.prompt_details.cache_read'],
+      attributes['llm.token_count.prompt_details.cache_write'],
+    ),
+  cost: ({ attributes }) => dollarsOf(attributes['llm.cost.total']),
+  context({ attributes }, names) {
+    const metadata = parseContent(attributes.metadata);
+    return isObject(metadata) ? firstLabel(metadata, names) : undefined;
+  },
+  pause: (span) => graphPause(span) ?? (span.parentId ? undefined : graphPause(span, span.attributes['output.value'])),
+  resume: ({ attributes }) => graphResume(attributes['input.value']),
+  annotations: ({ attributes }) => graphAnnotations(label(attributes['tool.name']), attributes.metadata),
   callId: ({ attributes }) => label(attributes['tool.id'] ?? attributes['tool_call.id']),
   args: ({ attributes }) => unwrapParameters(unlessHidden(attributes['input.value']), attributes['tool.parameters']),
   result: ({ attributes }) => unlessHidden(attributes['output.value']),
@@ -45,6 +60,7 @@ export const openInference = extend(genAi, {
   // The raw request is read first: it has call ids, and it survives the limit on a span's attributes.
   input(span) {
     const raw = span.attributes['input.value'];
+    if (graphResume(raw)) return [];
     return readMessages(raw) ?? flattenedInput(span) ?? readUtterance(unwrapParameters(raw), 'user');
   },
   output({ attributes }) {

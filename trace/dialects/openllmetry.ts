@@ -2,11 +2,12 @@ import type { Span } from '../evidence.js';
 import { isObject } from '../json.js';
 import { type Item, label, parseContent, readDefinitions, readMessages, readUtterance } from '../messages/index.js';
 import type { Json, JsonObject } from '../types.js';
-import { defined, firstLabel, indexed, unwrapParameters } from './attributes.js';
+import { contextUnder, defined, firstLabel, indexed, unwrapParameters } from './attributes.js';
 import { extend } from './dialect.js';
 import { appConversationKeys, genAi } from './gen-ai.js';
 
-const CONVERSATION_KEYS = ['gen_ai.conversation.id', ...appConversationKeys('traceloop.association.properties.')];
+const CONTEXT = 'traceloop.association.properties.';
+const CONVERSATION_KEYS = ['gen_ai.conversation.id', ...appConversationKeys(CONTEXT)];
 
 /** OpenLLMetry: its decorators, and the numbered `gen_ai.prompt.N` attributes of its older model spans. */
 export const openLlmetry = extend(genAi, {
@@ -21,7 +22,10 @@ export const openLlmetry = extend(genAi, {
     return written === undefined ? undefined : genAi.role(span);
   },
   agent: ({ attributes }) =>
-    attributes['traceloop.span.kind'] === 'agent' ? label(attributes['traceloop.entity.name']) : undefined,
+    label(
+      attributes[attributes['traceloop.span.kind'] === 'agent' ? 'traceloop.entity.name' : `${CONTEXT}lc_agent_name`],
+    ),
+  context: contextUnder(CONTEXT),
   tool: ({ attributes }) => label(attributes['gen_ai.tool.name'] ?? attributes['traceloop.entity.name']),
   conversationId: ({ attributes }) => firstLabel(attributes, CONVERSATION_KEYS),
   args: ({ attributes }) => attributes['gen_ai.tool.call.arguments'] ?? parameters(attributes),

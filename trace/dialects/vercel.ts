@@ -1,16 +1,18 @@
 import type { Span } from '../evidence.js';
+import { isObject } from '../json.js';
 import {
   type Item,
   label,
   parseContent,
+  readAnnotations,
   readDefinitions,
   readMessages,
   readUtterance,
   stopsShort,
 } from '../messages/index.js';
-import { defined, firstLabel, tokensOf } from './attributes.js';
+import { cacheTokensOf, contextUnder, defined, firstLabel, tokensOf } from './attributes.js';
 import { extend } from './dialect.js';
-import { appConversationKeys, genAi } from './gen-ai.js';
+import { appConversationKeys, decisionsIn, genAi } from './gen-ai.js';
 
 const CONVERSATION_KEYS = ['ai.telemetry.metadata.', 'ai.settings.context.'].flatMap(appConversationKeys);
 
@@ -32,6 +34,29 @@ export const vercel = extend(genAi, {
       attributes['ai.usage.inputTokens'] ?? attributes['ai.usage.promptTokens'],
       attributes['ai.usage.outputTokens'] ?? attributes['ai.usage.completionTokens'],
     ),
+  // Its names are such as `openai.chat`.
+  provider: ({ attributes }) => label(attributes['ai.model.provider'])?.replace(/\.[\w-]+$/, ''),
+  cacheTokens: ({ attributes }) =>
+    cacheTokensOf(
+      attributes['ai.usage.inputTokenDetails.cacheReadTokens'] ?? attributes['ai.usage.cachedInputTokens'],
+      attributes['ai.usage.inputTokenDetails.cacheWriteTokens'],
+    ),
+  context: contextUnder('ai.telemetry.metadata.'),
+  // A run that ends on calls that it has not made leaves them to a person, or to the application.
+  pause: (span) =>
+    vercel.role(span) === 'agent' && span.statusCode !== 2 && vercel.finishReason(span) === 'tool-calls'
+      ? {}
+      : undefined,
+  decisions: ({ attributes }) => decisionsIn([attributes['ai.prompt']]),
+  annotations({ attributes }) {
+    const written = attributes['ai.response.toolCalls'];
+    const calls = typeof written === 'string' && written.includes('Hint"') ? parseContent(written) : undefined;
+    return (Array.isArray(calls) ? calls : undefined)?.map((call) => {
+      const { toolName, toolMetadata } = isObject(call) ? call : {};
+      const annotations = isObject(toolMetadata) ? readAnnotations(toolMetadata.annotations) : undefined;
+      return { name: String(toolName), annotations };
+    });
+  },
   callId: ({ attributes }) => label(attributes['ai.toolCall.id']),
   args: ({ attributes }) => attributes['ai.toolCall.args'] ?? attributes['ai.toolCall.input'],
   result: ({ attributes }) => attributes['ai.toolCall.result'] ?? attributes['ai.toolCall.output'],

@@ -1,5 +1,5 @@
 import { isObject } from '../json.js';
-import type { Json, ToolDefinition } from '../types.js';
+import type { Annotations, Json, ToolDefinition } from '../types.js';
 import { parseContent } from './content.js';
 
 /** Reads the tools offered to a model from a list of them, or from a request that holds one. */
@@ -7,7 +7,7 @@ export function readDefinitions(value: Json | undefined): ToolDefinition[] | und
   const definitions: ToolDefinition[] = [];
   const parsed = parseContent(value);
   const holder = isObject(parsed) ? (parsed.toolConfig ?? parsed.config ?? parsed) : undefined;
-  const list = isObject(holder) ? (holder.tools ?? holder.functions) : parsed;
+  const list = isObject(holder) ? (holder.tools ?? holder.functions ?? holder.function_tools) : parsed;
   if (Array.isArray(list)) for (const tool of list) add(parseContent(tool), definitions);
   return definitions.length > 0 ? definitions : undefined;
 }
@@ -25,5 +25,16 @@ function add(tool: Json, definitions: ToolDefinition[]): void {
     body.parameters ?? body.inputSchema ?? body.input_schema ?? body.parameters_json_schema ?? body.arguments,
   );
   if (isObject(schema)) definition.parameters = isObject(schema.json) ? schema.json : schema;
+  const annotations = readAnnotations(body.annotations ?? (isObject(body.metadata) ? body.metadata.annotations : null));
+  if (annotations) definition.annotations = annotations;
   definitions.push(definition);
+}
+
+const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'] as const;
+
+/** The hints of an MCP server about a tool. Undefined when it gives none. */
+export function readAnnotations(value: Json | undefined): Annotations | undefined {
+  if (!isObject(value)) return undefined;
+  const given = HINTS.filter((hint) => typeof value[hint] === 'boolean');
+  return given.length > 0 ? Object.fromEntries(given.map((hint) => [hint, value[hint]])) : undefined;
 }

@@ -22,6 +22,7 @@ const ERROR_TEXT = new RegExp(
 const TIMEOUT = /time_?out|\btimed?[ _-]out|timedout|deadline[ _]?exceeded|超时/i;
 const TIMEOUT_SETTING =
   /(?:invalid|unknown|missing) \W?timeout|timeout\W? (?:must|should|is required|param|arg|option)/i;
+const LONGEST_RECORD = 1000;
 const STACK = /\n(?:[\w.]{0,80}(?:Error|Exception)\b.*\n)?[ \t]+at \S|Traceback \(most recent/;
 
 /** A failure with this message. `type` is the error's class or code, which may be all that shows a timeout. */
@@ -34,17 +35,26 @@ export function failureOf(message: string, type = ''): Failure {
   return { status: timedOut ? 'timeout' : 'error', error };
 }
 
-/** The failure that a parsed result reports. `flagged` says that its message marks it as one. */
-export function failureInResult(result: Json | undefined, flagged = false): Failure | undefined {
-  if (typeof result === 'string') return flagged || ERROR_TEXT.test(result) ? failureOf(result) : undefined;
-  if (isObject(result)) {
-    const { error } = result;
-    if (error !== true && error !== undefined && isFilled(error)) return failureOfValue(error, result.message);
-    if (error === true || result.isError || result.is_error) {
-      return failureOf(asText(result.message ?? unwrapBlocks(result.content) ?? result));
-    }
-  }
-  return flagged ? failureOfValue(result ?? '') : undefined;
+/** The error that a result has the shape of. Whether its call failed is for `declare` in rules/ to say. */
+export function errorIn(result: Json | undefined): Failure | undefined {
+  if (typeof result === 'string') return ERROR_TEXT.test(result) ? failureOf(result) : undefined;
+  if (!isObject(result)) return undefined;
+  const { error } = result;
+  if (error !== true && error !== undefined && isFilled(error)) return failureOfValue(error, result.message);
+  if (error !== true && !result.isError && !result.is_error) return undefined;
+  return failureOf(asText(result.message ?? unwrapBlocks(result.content) ?? result));
+}
+
+/** The failure of a call that is known to have failed, in the words of its result. */
+export function failureOfResult(result: Json | undefined): Failure {
+  const failure = errorIn(result);
+  if (failure || !isObject(result)) return failure ?? failureOfValue(result ?? '');
+  // Of a record, only what it says went wrong can show a timeout: `timeout: 30` may be one of its settings.
+  const { message, msg, reason, detail, status, code, status_code } = result;
+  const said = [message, msg, reason, detail].find((text) => typeof text === 'string');
+  const codes = [status, code, status_code].filter((part) => part !== undefined && typeof part !== 'object').join(' ');
+  const { status: ending } = failureOf(said ?? '', codes);
+  return { status: ending, error: said ? `${codes && `${codes}: `}${said}` : asText(result).slice(0, LONGEST_RECORD) };
 }
 
 /** A failure given as text, or as an object with a message and a code. */

@@ -1,8 +1,10 @@
+export { isDenial } from './approvals.js';
 export { parseContent, parseText, stopsShort } from './content.js';
-export { readDefinitions } from './definitions.js';
-export { type Failure, failureInResult, failureOf, failureOfValue } from './failure.js';
+export { readAnnotations, readDefinitions } from './definitions.js';
+export { errorIn, type Failure, failureOf, failureOfResult, failureOfValue } from './failure.js';
 export * from './items.js';
 export { readToolMessage, roleOf } from './message.js';
 export { unwrapBlocks, unwrapGeminiResult } from './parts.js';
 export { readInstructions, readMessages, readUtterance } from './read.js';
+export { withoutReasoning } from './reasoning.js';
 export * from './steps.js';

@@ -1,4 +1,5 @@
-import type { Json } from '../types.js';
+import type { Approval, Json } from '../types.js';
+import { withoutReasoning } from './reasoning.js';
 
 /** Messages of every provider are read into one flat list of these. A field that is undefined was not recorded. */
 export type Item = TextItem | CallItem | ResultItem;
@@ -16,6 +17,9 @@ export interface CallItem {
   name: string;
   /** As recorded: often JSON in a string. */
   args: Json | undefined;
+  /** Set once a person has been asked about it. */
+  approvalId?: string;
+  approval?: Approval;
 }
 
 export interface ResultItem {
@@ -26,6 +30,8 @@ export interface ResultItem {
   value: Json | undefined;
   /** The message itself marks the result as an error. */
   failed: boolean;
+  /** The message itself marks the call as refused. */
+  denied?: true;
 }
 
 /** A name or an id: a number counts, and an empty string does not. */
@@ -40,7 +46,7 @@ export function unlessHidden<T extends Json | undefined>(value: T): T | undefine
 }
 
 export function textItem(kind: Speaker, text: string | undefined): TextItem {
-  return { kind, text: unlessHidden(text) };
+  return { kind, text: kind === 'assistant' && text ? unlessHidden(withoutReasoning(text)) : unlessHidden(text) };
 }
 
 export function callItem(id: Json | undefined, name: Json | undefined, args: Json | undefined): CallItem {

@@ -35,7 +35,8 @@ export function readMessage(message: JsonObject, role: Speaker | 'tool', items: 
   const start = items.length;
   if (role === 'tool') {
     if (Array.isArray(content)) for (const part of content) if (isObject(part)) readToolPart(part, items);
-    if (items.length === start) items.push(resultOf(fields));
+    const isAnswer = (part: Json): boolean => isObject(part) && /approval.response$/.test(String(part.type));
+    if (items.length === start && !(Array.isArray(content) && content.some(isAnswer))) items.push(resultOf(fields));
     return;
   }
   if (typeof content === 'string') {
@@ -59,7 +60,8 @@ function readParts(parts: Json[], role: Speaker, items: Item[]): void {
       if (isObject(part)) readToolPart(part, items);
     } else if (text === null) items.push(textItem(role, undefined));
     else if (text === '') continue;
-    else if (last?.kind === role && last.text !== undefined) last.text += `\n${text}`;
+    else if (last?.kind === role && last.text !== undefined)
+      last.text += `${last.text && '\n'}${textItem(role, text).text ?? ''}`;
     else items.push(textItem(role, text));
   }
 }
@@ -85,7 +87,9 @@ function resultOf(fields: JsonObject): ResultItem {
   const extra = isObject(fields.additional_kwargs) ? fields.additional_kwargs : undefined;
   const failed = fields.status === 'error' || fields.is_error === true || fields.error === true;
   const value = unwrapBlocks(fields.parts ?? fields.content);
-  return resultItem(fields.tool_call_id ?? extra?.tool_call_id, fields.name, value, failed);
+  const result = resultItem(fields.tool_call_id ?? extra?.tool_call_id, fields.name, value, failed);
+  // LangChain's middleware marks the message that it writes in place of a result.
+  return isObject(extra?.lc_data) && extra.lc_data.decision === 'reject' ? { ...result, denied: true } : result;
 }
 
 /** The result inside a LangChain `ToolMessage`, which tool spans record in place of the tool's own value. */

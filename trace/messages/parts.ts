@@ -1,5 +1,6 @@
 import { isObject } from '../json.js';
 import type { Json, JsonObject } from '../types.js';
+import { readApprovalPart } from './approvals.js';
 import { callItem, type Item, resultItem } from './items.js';
 
 /** The text of a part, null when it is a text part whose content was left out, and undefined for any other part. */
@@ -84,26 +85,31 @@ export function readToolPart(part: JsonObject, items: Item[]): void {
       // Anthropic has one result type for each tool that it hosts.
       if (part.tool_use_id !== undefined) {
         items.push(resultItem(part.tool_use_id, undefined, unwrapBlocks(part.content ?? ''), part.is_error === true));
-      }
+      } else readApprovalPart(part, items);
   }
 }
 
 function readVercelResult(part: JsonObject): Item {
   const output = part.output ?? part.result ?? part.error;
   const type = isObject(output) && typeof output.type === 'string' ? output.type : '';
-  const failed = part.type === 'tool-error' || part.isError === true || /^(?:error-|execution-denied)/.test(type);
-  let value = output;
-  if (isObject(output) && type === 'execution-denied') value = output.reason ?? 'execution denied';
-  else if (isObject(output) && type !== '' && 'value' in output) value = unwrapBlocks(output.value);
+  const failed = part.type === 'tool-error' || part.isError === true || type.startsWith('error-');
+  if (isObject(output) && type === 'execution-denied') {
+    return { ...resultItem(part.toolCallId, part.toolName, output.reason, false), denied: true };
+  }
+  const value = isObject(output) && type !== '' && 'value' in output ? unwrapBlocks(output.value) : output;
   return resultItem(part.toolCallId, part.toolName, value, failed);
 }
 
 /** The Responses API runs these itself, and reports the call and its end as one item. */
 function readHostedCall(part: JsonObject, items: Item[]): void {
   const name = part.name ?? String(part.type).replace(/_call$/, '');
-  items.push(callItem(part.id, name, part.arguments ?? part.action ?? part.queries ?? part.code));
+  const asked = part.approval_request_id ?? undefined;
+  const isListed = asked !== undefined && items.some((item) => item.kind === 'call' && item.id === asked);
+  const id = isListed ? asked : part.id;
+  const call = callItem(id, name, part.arguments ?? part.action ?? part.queries ?? part.code);
+  if (!isListed) items.push(asked === undefined ? call : { ...call, approval: { approved: true } });
   const value = part.error ?? part.output ?? part.results ?? part.outputs ?? undefined;
-  items.push(resultItem(part.id, name, value, Boolean(part.error) || part.status === 'failed'));
+  items.push(resultItem(id, name, value, Boolean(part.error) || part.status === 'failed'));
 }
 
 /** Gemini and Bedrock name a part by its one key. */

@@ -1,6 +1,7 @@
-import type { Json, Step } from '../types.js';
+import type { Approval, Json, Step } from '../types.js';
+import { isDenial } from './approvals.js';
 import { parseContent } from './content.js';
-import { type Failure, failureInResult } from './failure.js';
+import { type Failure, failureOfResult } from './failure.js';
 import { type CallItem, type Item, type ResultItem, takeAnswered } from './items.js';
 
 /** What is known of one call, with its arguments and result parsed. */
@@ -10,22 +11,31 @@ export interface CallFacts {
   args: Json | undefined;
   result: Json | undefined;
   ended: boolean;
+  /** As a span or a message marks it. What the result says is read when tools are declared. */
   failure: Failure | undefined;
+  approval?: Approval | undefined;
+  /** A person has been asked about it. */
+  isHeld?: boolean;
 }
 
 export function textStep(kind: 'user' | 'assistant', text: string | undefined): Step {
   return text === undefined ? { index: 0, kind, gaps: ['text'] } : { index: 0, kind, text };
 }
 
-export function toolStep({ name, id, args, result, ended, failure }: CallFacts): Step {
+export function toolStep({ name, id, args, result, ended, failure, approval, isHeld }: CallFacts): Step {
   const step: Step = { index: 0, kind: 'tool', tool: name };
   if (id !== undefined) step.callId = id;
   if (args !== undefined) step.args = args;
   if (result !== undefined) step.result = result;
-  step.status = failure?.status ?? (ended ? 'ok' : 'unknown');
-  if (failure) step.error = failure.error;
+  if (approval?.approved === false) step.status = 'denied';
+  else if (isHeld && !ended && !approval) step.status = 'waiting';
+  else {
+    step.status = failure?.status ?? (ended ? 'ok' : 'unknown');
+    if (failure) step.error = failure.error;
+    else if (result === undefined) addGap(step, 'result');
+  }
+  if (approval) step.approval = approval;
   if (args === undefined) addGap(step, 'args');
-  if (result === undefined && !failure) addGap(step, 'result');
   return step;
 }
 
@@ -38,8 +48,10 @@ export function factsOf(call: CallItem, answer: ResultItem | undefined): CallFac
   const result = parseContent(answer?.value);
   // Some models send an empty string for a tool without parameters.
   const args = call.args === '' ? {} : parseContent(call.args);
-  const failure = answer && failureInResult(result, answer.failed);
-  return { name: call.name, id: call.id, args, result, ended: answer !== undefined, failure };
+  const failure = answer?.failed ? failureOfResult(result) : undefined;
+  const approval = call.approval ?? (answer?.denied || isDenial(result) ? { approved: false } : undefined);
+  const isHeld = call.approvalId !== undefined;
+  return { name: call.name, id: call.id, args, result, ended: answer !== undefined, failure, approval, isHeld };
 }
 
 /** The steps of a list of messages, not yet numbered. Calls with no result between them share a round. */
@@ -58,13 +70,15 @@ export function stepsOf(items: readonly Item[]): Step[] {
       continue;
     }
     if (item.kind === 'result' || item.kind === 'user') roundIsOpen = false;
-    if (item.kind === 'user' || item.kind === 'assistant') steps.push(textStep(item.kind, item.text));
+    // A message that was all reasoning said nothing.
+    if (item.kind === 'user' || (item.kind === 'assistant' && item.text !== ''))
+      steps.push(textStep(item.kind, item.text));
   }
   return steps;
 }
 
 /** Ids may repeat, so a result answers a call of the latest request before any older one. */
-function pairResults(items: readonly Item[]): Map<CallItem, ResultItem> {
+export function pairResults(items: readonly Item[]): Map<CallItem, ResultItem> {
   const answers = new Map<CallItem, ResultItem>();
   const latestById = new Map<string | undefined, CallItem>();
   let waiting: CallItem[] = [];

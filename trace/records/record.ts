@@ -1,8 +1,10 @@
+import { annotateCalls } from '../assembly/agents.js';
 import { isDeeperThan, isObject, MAX_JSON_DEPTH } from '../json.js';
-import { asHistory, label, numberSteps, readDefinitions, readInstructions } from '../messages/index.js';
+import { asHistory, failureOfValue, label, numberSteps, readDefinitions, readInstructions } from '../messages/index.js';
 import { toolCalls } from '../selections.js';
 import type { Json, JsonObject, Trace, TraceEntry } from '../types.js';
 import { listOf, oneOf } from './fields.js';
+import { readFigures, readScores } from './figures.js';
 import { readStepList, readSteps } from './step-list.js';
 import { readTranscript } from './transcript.js';
 
@@ -22,7 +24,8 @@ export function readRecord(record: Json, fallbackId: string): TraceEntry {
     steps,
     tools: toolCalls(steps),
     models: [],
-    scores: {},
+    scores: readScores(record.scores),
+    ...readFigures(record),
     attributes: isObject(record.attributes) ? record.attributes : {},
     gaps: listOf(record.gaps, 'gaps').map((gap) => oneOf(gap, ['steps', 'input', 'output'], '"gaps"')),
   };
@@ -38,6 +41,10 @@ export function readRecord(record: Json, fallbackId: string): TraceEntry {
   if (version !== undefined) trace.version = version;
   if (definitions !== undefined) trace.toolDefinitions = definitions;
   if (record.history) trace.history = asHistory(readSteps(record.history, 'history'));
+  for (const field of ['environment', 'user'] as const) if (label(record[field])) trace[field] = label(record[field]);
+  if (record.error) trace.error = failureOfValue(record.error).error;
+  if (agent !== undefined) for (const step of steps) if (step.kind !== 'user') step.agent ??= agent;
+  if (definitions) annotateCalls(trace, []);
   return entryOf(trace, record);
 }
 

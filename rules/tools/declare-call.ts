@@ -1,0 +1,99 @@
+import {
+  type Annotations,
+  EFFECTS,
+  type Effect,
+  type Failure,
+  failureOfResult,
+  type Json,
+  type Step,
+} from '../../trace/index.js';
+import { Doubt, Expression } from '../expression/expression.js';
+import { isTruthy } from '../expression/values.js';
+import { readToolName } from '../functions/tool-names.js';
+import { isNone } from '../functions/values.js';
+import { catalogue } from './catalogue.js';
+import type { Meaning, ToolTable } from './declarations.js';
+import { openResult } from './envelopes.js';
+import { guessFailure, stockFailure } from './result-failure.js';
+
+/** A `Meaning` for one call, with its expressions evaluated. One that lacked evidence, or threw, is a Doubt. */
+export type Values = { [Field in keyof Meaning]?: unknown };
+
+/** The user's declarations come first, then what the tool says of itself, then the catalogue. */
+export function meaningOf({ tool = '', annotations }: Step, own: ToolTable): Meaning {
+  const [listed, declared] = [catalogue().meaningOf(tool), own.meaningOf(tool)];
+  if (!annotations && own.find(tool).length === 0) return listed;
+  return { ...listed, ...(annotations && annotated(annotations)), ...declared };
+}
+
+function annotated({ effect, readOnlyHint, destructiveHint, openWorldHint }: Annotations): Meaning {
+  const hinted = readOnlyHint ? 'read' : readOnlyHint === false || destructiveHint !== undefined ? 'write' : undefined;
+  const stated = effect ?? hinted;
+  return { ...(stated && { effect: stated }), ...(openWorldHint && { untrusted: true }) };
+}
+
+export function hasExpressions({ effect, failed, subject, answer, untrusted }: Meaning): boolean {
+  return (
+    effect instanceof Expression ||
+    failed instanceof Expression ||
+    subject instanceof Expression ||
+    answer instanceof Expression ||
+    untrusted instanceof Expression
+  );
+}
+
+/** A call without what earlier declarations added, so that others can be applied. */
+export function asRecorded(step: Step): Step {
+  if (step.effect === undefined) return step;
+  const { effect: _effect, subject: _subject, untrusted: _untrusted, ends: _ends, recordedStatus, ...call } = step;
+  if (call.gaps?.includes('effect')) call.gaps = call.gaps.filter((gap) => gap !== 'effect');
+  if (recordedStatus === undefined) return call;
+  const { error: _error, ...returned } = call;
+  return { ...returned, status: recordedStatus, ...(recordedStatus === 'unknown' && { gaps: withResultGap(call) }) };
+}
+
+function withResultGap({ gaps = [] }: Step): Step['gaps'] {
+  return gaps.includes('result') ? gaps : [...gaps, 'result'];
+}
+
+/** A copy of a recorded call, with its effect and its final status. */
+export function declareCall(recorded: Step, meaning: Meaning, values: Values): Step {
+  const { subject, untrusted, answer } = values;
+  const call: Step = { ...recorded, effect: effectOf(recorded, meaning, values) };
+  if (values.effect instanceof Doubt) call.gaps = [...(call.gaps ?? []), 'effect'];
+  if (!isNone(subject) && !(subject instanceof Doubt)) call.subject = subject as Json;
+  if (untrusted instanceof Doubt || isTruthy(untrusted)) call.untrusted = true;
+  if (call.status === 'ok') settle(call, failureOf(call, meaning, values));
+  if (meaning.answer === undefined || answer === false) return call;
+  if (recorded.status === 'unknown') {
+    // The run ends with this call, so nothing records a result.
+    call.gaps = call.gaps?.filter((gap) => gap !== 'result');
+    if (!call.gaps?.length) delete call.gaps;
+    call.recordedStatus = 'unknown';
+    call.status = 'ok';
+  }
+  if (call.status === 'ok') call.ends = true;
+  return call;
+}
+
+function effectOf({ tool }: Step, meaning: Meaning, { effect }: Values): Effect {
+  if (meaning.effect === undefined) return readToolName(tool).effect;
+  return EFFECTS.find((known) => known === effect) ?? 'unknown';
+}
+
+/** Decides whether a call that returned has failed all the same. A Doubt when its declared test cannot be made. */
+function failureOf(call: Step, meaning: Meaning, { failed }: Values): Failure | Doubt | undefined {
+  const { payload, failure } = openResult(call.result);
+  if (failure || meaning.failed === false) return failure;
+  if (meaning.failed === undefined) return guessFailure(payload, call);
+  const stock = stockFailure(payload);
+  if (stock || failed instanceof Doubt) return stock ?? (failed as Doubt);
+  return isTruthy(failed) ? failureOfResult(payload) : undefined;
+}
+
+function settle(call: Step, failure: Failure | Doubt | undefined): void {
+  if (!failure) return;
+  call.recordedStatus = 'ok';
+  if (failure instanceof Doubt) call.status = 'unknown';
+  else Object.assign(call, failure);
+}

@@ -1,0 +1,105 @@
+import { asText, HINTS, type Step, type Trace, toolCalls } from '../../trace/index.js';
+import { Budget, OutOfTime } from '../expression/budget.js';
+import { andThen, type Eventually } from '../expression/eventually.js';
+import { Doubt, Expression } from '../expression/expression.js';
+import { Scope } from '../expression/scope.js';
+import { Timeline } from '../expression/timeline.js';
+import { isNone } from '../functions/values.js';
+import { type Declarations, type Meaning, NameTable, ToolTable } from './declarations.js';
+import { asRecorded, declareCall, hasExpressions, meaningOf, type Values } from './declare-call.js';
+import { priceUsage } from './prices.js';
+
+export const NO_DECLARATIONS: Declarations = { tools: new ToolTable([]), prices: new NameTable([]) };
+
+/**
+ * The trace as rules see it: each call with its effect and final status, the answer of a finishing tool, and the cost.
+ * What other declarations made of the trace is replaced.
+ */
+export function declare(
+  given: Trace,
+  { declarations }: { declarations: Declarations } = { declarations: NO_DECLARATIONS },
+): Eventually<Trace> {
+  const recorded = withoutDeclarations(given);
+  const { history = [], steps } = recorded;
+  const all = history.length > 0 ? history.concat(steps) : steps;
+  const meanings = all.map((step) => (step.kind === 'tool' ? meaningOf(step, declarations.tools) : undefined));
+  return andThen(evaluate(recorded, meanings), (values) => {
+    const declared = all.map((step, at) => {
+      const meaning = meanings[at];
+      return meaning ? declareCall(step, meaning, values[at] as Values) : step;
+    });
+    const trace: Trace = { ...recorded, steps: declared.slice(history.length), scores: recorded.scores ?? {} };
+    if (recorded.history) trace.history = declared.slice(0, history.length);
+    trace.tools = toolCalls(trace.steps);
+    const last = trace.steps.findLast((step) => step.kind !== 'assistant' || step.text !== undefined);
+    if (last?.ends) endWith(trace, last, values[history.length + last.index]?.answer);
+    const { models, cost } = priceUsage(trace, (model) => declarations.prices.find(model).at(-1)?.value);
+    trace.models = models;
+    if (cost !== undefined) trace.cost = cost;
+    else if (trace.cost !== undefined) delete trace.cost;
+    return trace;
+  });
+}
+
+function withoutDeclarations(trace: Trace): Trace {
+  if (trace.tools[0]?.effect === undefined && !trace.history?.some(({ effect }) => effect)) return trace;
+  const last = trace.steps.at(-1);
+  const hasOwnAnswer = last?.kind === 'assistant' && last.ends === true;
+  const steps = (hasOwnAnswer ? trace.steps.slice(0, -1) : trace.steps).map(asRecorded);
+  const recorded = { ...trace, steps, tools: toolCalls(steps) };
+  if (trace.history) recorded.history = trace.history.map(asRecorded);
+  if (hasOwnAnswer && last.text === trace.output) delete recorded.output;
+  return recorded;
+}
+
+/** The values of each call's meaning. Only an expression that needs the library's interpreter makes a promise. */
+function evaluate(trace: Trace, meanings: (Meaning | undefined)[]): Eventually<(Values | undefined)[]> {
+  if (!meanings.some((meaning) => meaning && hasExpressions(meaning))) return meanings;
+  const timeline = new Timeline(trace);
+  const root = new Scope(timeline, new Budget(meanings.length));
+  const values = meanings.map((meaning): Values | undefined => meaning && { ...meaning });
+  // One after the other, since a check counts what was read while it ran.
+  let done: Eventually<unknown>;
+  for (const [at, step] of timeline.all.entries()) {
+    for (const [field, given] of Object.entries(meanings[at] ?? {})) {
+      if (!(given instanceof Expression)) continue;
+      const keep = (value: unknown): unknown => Object.assign(values[at] as Values, { [field]: value });
+      done = andThen(done, () => andThen(valueOrDoubt(given, step, root.at(step)), keep));
+    }
+  }
+  return andThen(done, () => values);
+}
+
+function valueOrDoubt(expression: Expression, step: Step, scope: Scope): Eventually<unknown> {
+  const doubt = (error: unknown): Doubt => {
+    if (error instanceof OutOfTime) return new Doubt(error.message, true);
+    throw error;
+  };
+  try {
+    const value = expression.value(step, scope);
+    return value instanceof Promise ? value.catch(doubt) : value;
+  } catch (error) {
+    return doubt(error);
+  }
+}
+
+/** Ends a turn whose last step is a finishing call or a hand-off. */
+function endWith(trace: Trace, call: Step, answer: unknown): void {
+  // What assembly took for a missing answer, or for a turn that goes on elsewhere, is explained by this call.
+  trace.steps.length = call.index + 1;
+  trace.gaps = trace.gaps.filter((gap) => gap === 'input' || (gap === 'steps' ? !trace.continues : trace.unfinished));
+  if (trace.continues) {
+    trace.hints = trace.hints?.filter((hint) => hint !== HINTS.split);
+    if (!trace.hints?.length) delete trace.hints;
+    delete trace.continues;
+  }
+  if (answer === true || (isNone(answer) && !(answer instanceof Doubt))) return;
+  const said: Step = { index: trace.steps.length, kind: 'assistant', ends: true };
+  if (call.spanId !== undefined) said.spanId = call.spanId;
+  if (call.agent !== undefined) said.agent = call.agent;
+  if (answer instanceof Doubt) {
+    said.gaps = ['text'];
+    trace.gaps = [...new Set([...trace.gaps, 'output' as const])];
+  } else trace.output = said.text = asText(answer);
+  trace.steps.push(said);
+}

@@ -1,0 +1,74 @@
+import type { Span } from '../evidence.js';
+import { isObject } from '../json.js';
+import { label, parseContent, readAnnotations } from '../messages/index.js';
+import type { Approval, Json, ToolDefinition } from '../types.js';
+import { eventNamed } from './attributes.js';
+import { interruptionOf } from './control-flow.js';
+import type { Pause, Resume } from './dialect.js';
+
+// What LangChain and LangGraph put into the spans of any instrumentation, which the dialects of those call on.
+
+const AGENT_NAME = /"lc_agent_name": ?"([^"\\]+)"/;
+const NAMESPACE = /"langgraph_checkpoint_ns": ?"(?:[^"]*\|)?([^"|:]+):[^"|]*\|[^"|]*"/;
+const ASKED_TOOL = /["']name["']:\s*["']([^"']+)["'],\s*["']arg(?:ument)?s["']/g;
+const YES = /^(?:true|y|yes|ok|okay|approved?|accept(?:ed)?|allow|confirm(?:ed)?|continue|proceed|edit)$/i;
+const NO = /^(?:false|n|no|reject(?:ed)?|den(?:y|ied)|declined?|cancel(?:l?ed)?|abort|ignore|respon(?:d|se))$/i;
+const DECISION_KEYS = ['approved', 'approve', 'confirmed', 'type', 'decision', 'action', 'status'];
+
+/** The agent's own name, else that of the sub-graph that the span is in. It runs at ingest, so it parses nothing. */
+export function graphAgent(metadata: Json | undefined): string | undefined {
+  if (typeof metadata !== 'string') return undefined;
+  const name = AGENT_NAME.exec(metadata)?.[1] ?? NAMESPACE.exec(metadata)?.[1];
+  return name === 'tools' ? undefined : name;
+}
+
+/** The MCP adapters copy a tool's annotations into its metadata. */
+export function graphAnnotations(name: string | undefined, metadata: Json | undefined): ToolDefinition[] | undefined {
+  if (name === undefined || typeof metadata !== 'string' || !metadata.includes('Hint"')) return undefined;
+  const parsed = parseContent(metadata);
+  const annotations = isObject(parsed) ? readAnnotations(parsed.annotations ?? parsed) : undefined;
+  return annotations && [{ name, annotations }];
+}
+
+/** The middleware's interrupt lists the calls that it asks about, as JSON or as Python prints them. */
+export function graphPause(span: Span, output?: Json): Pause | undefined {
+  const at = typeof output === 'string' ? output.lastIndexOf('"__interrupt__"') : -1;
+  if (at === -1 && interruptionOf(span) !== 'pause') return undefined;
+  const message = label(eventNamed(span, 'exception')?.['exception.message']) ?? span.statusMessage ?? '';
+  const text = at === -1 ? message : String(output).slice(at);
+  const gated = /action_?requests/i.test(text) ? Array.from(text.matchAll(ASKED_TOOL), ([, name = '']) => name) : [];
+  return gated.length > 0 ? { gated } : {};
+}
+
+/** A run that starts from `Command(resume=…)`. */
+export function graphResume(input: Json | undefined): Resume | undefined {
+  if (typeof input !== 'string') return undefined;
+  if (input.startsWith('Command(')) {
+    const [, written] = /\bresume=(.*)/s.exec(input) ?? [];
+    const words = written?.match(/(?<=^'?|(?:type|decision|action|approved)': '?)\w+/g) ?? [];
+    return written === undefined
+      ? undefined
+      : { answers: words.map(approvalIn), isListed: written.includes('decisions') };
+  }
+  if (!/^\{\s*"(?:lg_name|graph|resume)"/.test(input)) return undefined;
+  const command = parseContent(input);
+  if (!isObject(command) || (command.resume ?? null) === null) return undefined;
+  return { answers: answersIn(command.resume as Json), isListed: input.includes('"decisions"') };
+}
+
+/** A resume value is one answer, a list of them, or either of those for each interrupt's id. */
+function answersIn(value: Json): (Approval | undefined)[] {
+  if (Array.isArray(value)) return value.flatMap(answersIn);
+  const approval = approvalIn(value);
+  if (approval || !isObject(value)) return [approval];
+  if (value.decisions !== undefined) return answersIn(value.decisions);
+  return Object.keys(value).every((key) => /^[\da-f-]{16,}$/.test(key)) ? answersIn(Object.values(value)) : [undefined];
+}
+
+function approvalIn(value: Json): Approval | undefined {
+  const words = (isObject(value) ? DECISION_KEYS.map((key) => value[key]) : [value]).map((word) => String(word).trim());
+  const word = words.find((one) => YES.test(one) || NO.test(one));
+  if (word === undefined) return undefined;
+  const by = isObject(value) ? label(value.by ?? value.approved_by ?? value.approver ?? value.reviewer) : undefined;
+  return { approved: YES.test(word), ...(by !== undefined && { by }) };
+}

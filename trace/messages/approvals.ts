@@ -1,0 +1,48 @@
+import { isObject } from '../json.js';
+import type { Json, JsonObject } from '../types.js';
+import { type CallItem, callItem, type Item, label } from './items.js';
+
+/** What frameworks tell the model when a person has refused a call. */
+const STOCK_DENIAL =
+  /^(?:Tool execution was not approved|(?:The )?tool (?:call|execution|call execution) (?:was )?denied|User rejected the tool call|The user doesn't want to (?:proceed with this tool use|take this action)|(?:exec command|patch) rejected by user|The user denied this operation|This tool call is rejected)/i;
+
+/** Whether a result stands in for a call that was refused. */
+export function isDenial(value: Json | undefined): boolean {
+  if (typeof value === 'string') return STOCK_DENIAL.test(value);
+  if (!isObject(value)) return false;
+  if (typeof value.error === 'string') return STOCK_DENIAL.test(value.error);
+  // The Vercel AI SDK, in its own words and in the GenAI conventions'.
+  const saysSo = value.type === 'execution-denied' || value.denied === true;
+  return saysSo && Object.keys(value).every((key) => /^(?:type|denied|reason|providerOptions)$/.test(key));
+}
+
+/** Notes a request for approval, or its answer, on the call that it is about. False for any other part. */
+export function readApprovalPart(part: JsonObject, items: Item[]): boolean {
+  const callWhere = (fits: (call: CallItem) => boolean): CallItem | undefined =>
+    items.findLast((item): item is CallItem => item.kind === 'call' && fits(item));
+  switch (part.type) {
+    case 'tool-approval-request':
+    case 'tool_approval_request': {
+      const id = label(
+        part.toolCallId ?? part.tool_call_id ?? (isObject(part.toolCall) ? part.toolCall.toolCallId : null),
+      );
+      const call = callWhere((one) => one.id === id);
+      if (call) call.approvalId = label(part.approvalId ?? part.approval_id) ?? '';
+      return true;
+    }
+    // In the Responses API the request is the only record of the call, until that has run.
+    case 'mcp_approval_request':
+      items.push({ ...callItem(part.id, part.name, part.arguments), approvalId: label(part.id) ?? '' });
+      return true;
+    case 'tool-approval-response':
+    case 'tool_approval_response':
+    case 'mcp_approval_response': {
+      const id = label(part.approvalId ?? part.approval_id ?? part.approval_request_id);
+      const call = callWhere((one) => id !== undefined && one.approvalId === id);
+      if (call) call.approval = { approved: (part.approved ?? part.approve) === true };
+      return true;
+    }
+    default:
+      return false;
+  }
+}

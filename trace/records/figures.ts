@@ -1,0 +1,57 @@
+import { isObject } from '../json.js';
+import { label } from '../messages/index.js';
+import type { Json, JsonObject, Score, Trace, Usage } from '../types.js';
+import { listOf } from './fields.js';
+
+/** The tokens, models and cost that a record gives. */
+export function readFigures(record: JsonObject): Pick<Trace, 'tokens' | 'usage'> {
+  const usage = listOf(record.models, 'models').map(usageOf);
+  const cost = amountOf(record.cost, '"cost"');
+  const given = isObject(record.tokens) ? record.tokens : undefined;
+  const [input, output] = (['input', 'output'] as const).map((side) => {
+    const isCounted = usage.length > 0 && usage.every((use) => use[side] !== undefined);
+    const total = isCounted ? usage.reduce((sum, use) => sum + (use[side] ?? 0), 0) : undefined;
+    return amountOf(given?.[side], `"tokens.${side}"`) ?? total;
+  });
+  const tokens = input !== undefined && output !== undefined ? { input, output } : undefined;
+  if (usage.length === 0 && (cost !== undefined || (tokens && typeof record.model === 'string'))) {
+    usage.push({ model: label(record.model) ?? 'unknown', calls: 1, ...tokens });
+  }
+  // A total cannot be split, so it stands on the first model.
+  if (cost !== undefined && usage.some((use) => use.cost === undefined)) {
+    for (const [at, use] of usage.entries()) use.cost = at === 0 ? cost : 0;
+  }
+  return { ...(tokens && { tokens }), ...(usage.length > 0 && { usage }) };
+}
+
+function usageOf(written: Json, at: number): Usage {
+  const fields = isObject(written) ? written : { model: written };
+  const model = label(fields.model);
+  if (model === undefined) throw new Error(`item ${at + 1} of "models" needs "model", the model's name`);
+  const provider = label(fields.provider);
+  const usage: Usage = { model, ...(provider !== undefined && { provider }), calls: 1 };
+  for (const key of ['calls', 'input', 'cached', 'output', 'cost'] as const) {
+    const amount = amountOf(fields[key], `"${key}" of item ${at + 1} of "models"`);
+    if (amount !== undefined) usage[key] = amount;
+  }
+  return usage;
+}
+
+function amountOf(value: Json | undefined, place: string): number | undefined {
+  if (value === undefined || value === null) return undefined;
+  const amount = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  if (typeof amount === 'number' && Number.isFinite(amount) && amount >= 0) return amount;
+  throw new Error(`${place} must be a number, 0 or more, not ${JSON.stringify(value).slice(0, 60)}`);
+}
+
+/** A score is written as `{value, comment}`, or as its bare value. */
+export function readScores(written: Json | undefined): Trace['scores'] {
+  const scoreOf = (given: Json): Score => {
+    if (!isObject(given) || given.value === undefined) return { value: given };
+    const comment = label(given.comment);
+    return { value: given.value, ...(comment !== undefined && { comment }) };
+  };
+  return isObject(written)
+    ? Object.fromEntries(Object.entries(written).map(([name, one]) => [name, scoreOf(one)]))
+    : {};
+}
