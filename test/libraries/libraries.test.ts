@@ -1,52 +1,21 @@
 import { createOpenAI } from '@ai-sdk/openai';
 import { OpenAIInstrumentation } from '@arizeai/openinference-instrumentation-openai';
-import { context, trace } from '@opentelemetry/api';
-import { OTLPTraceExporter as GrpcExporter } from '@opentelemetry/exporter-trace-otlp-grpc';
-import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
-import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
-import { node, resources, tracing } from '@opentelemetry/sdk-node';
 import { generateText, jsonSchema, stepCountIs, streamText, tool } from 'ai';
-import Fastify from 'fastify';
 import OpenAI from 'openai';
 import { afterAll, describe, expect, test } from 'vitest';
-import { otlpRoutes, startGrpc } from '../../collector/index.js';
-import { assembleAll } from '../../trace/fixtures/captures.js';
-import { linkTurns } from '../../trace/index.js';
 import { startMockModel } from './mock-model.js';
-import { ANSWERS, createTools, PARAMETERS, REQUESTS, SYSTEM } from './scenario.js';
+import { startRecorder, TRANSPORTS } from './recorder.js';
+import { ANSWERS, createTools, PARAMETERS, REQUESTS, replyTo, SYSTEM } from './scenario.js';
 
-const received = [];
-const sink = { write: async (evidence) => void received.push(...evidence) };
-const collector = Fastify({ forceCloseConnections: true }).register(otlpRoutes, { sink });
 const instrumentation = new OpenAIInstrumentation();
 instrumentation.manuallyInstrument(OpenAI);
-const model = await startMockModel();
-const url = `${await collector.listen({ host: '127.0.0.1', port: 0 })}/v1/traces`;
-const grpc = await startGrpc({ sink, host: '127.0.0.1', port: 0 });
+const model = await startMockModel(replyTo);
+const recorder = await startRecorder({ 'service.name': 'support' });
 
-afterAll(() => Promise.all([model.close(), collector.close(), grpc.close()]));
+afterAll(() => Promise.all([model.close(), recorder.close()]));
 
-const EXPORTERS = {
-  'HTTP JSON': () => new JsonExporter({ url }),
-  'HTTP protobuf': () => new ProtobufExporter({ url }),
-  gRPC: () => new GrpcExporter({ url: `http://127.0.0.1:${grpc.port}` }),
-};
-
-async function record(exporter, converse) {
-  const provider = new node.NodeTracerProvider({
-    resource: resources.resourceFromAttributes({ 'service.name': 'support' }),
-    spanProcessors: [new tracing.BatchSpanProcessor(exporter)],
-  });
-  provider.register({ propagator: null });
-  instrumentation.setTracerProvider(provider);
-  await converse(provider.getTracer('app'));
-  await provider.shutdown();
-  trace.disable();
-  context.disable();
-  return linkTurns(assembleAll(received.splice(0)).map((entry) => entry.trace));
-}
-
-const withVercel = (run) => async (tracer) => {
+const withVercel = (run) => async (provider) => {
+  const tracer = provider.getTracer('app');
   const tools = Object.entries(createTools()).map(([name, execute]) => [
     name,
     tool({ inputSchema: jsonSchema(PARAMETERS), execute }),
@@ -67,7 +36,9 @@ const withVercel = (run) => async (tracer) => {
   }
 };
 
-async function withOpenInference(tracer) {
+async function withOpenInference(provider) {
+  instrumentation.setTracerProvider(provider);
+  const tracer = provider.getTracer('app');
   const client = new OpenAI({ baseURL: model.url, apiKey: 'none' });
   const functions = createTools();
   const tools = Object.keys(functions).map((name) => ({
@@ -107,8 +78,8 @@ describe.each([
   ['Vercel AI SDK streamText', withVercel(streamText)],
   ['OpenInference for OpenAI', withOpenInference],
 ])('%s', (_library, converse) => {
-  test.each(Object.keys(EXPORTERS))('gives two turns with parallel calls and a retry over %s', async (transport) => {
-    const turns = await record(EXPORTERS[transport](), converse);
+  test.each(TRANSPORTS)('gives two turns with parallel calls and a retry over %s', async (transport) => {
+    const turns = await recorder.record(transport, converse);
     const [first, second] = turns;
     const common = { service: 'support', conversationId: 'conv-1', system: SYSTEM, gaps: [] };
     expect(turns).toMatchObject([
