@@ -1,5 +1,7 @@
-import { SpanKind } from '@opentelemetry/api';
+import { SpanKind, TraceFlags } from '@opentelemetry/api';
+import { isPause } from './approval.js';
 import { isMessageList, type Message, messagesOf, partsOf, textPart } from './messages.js';
+import { providerStatusOf } from './model.js';
 import { activeTurn, Recording, type Turn } from './recording.js';
 import { isPlainObject, serialize } from './serialize.js';
 import { settings } from './settings.js';
@@ -22,13 +24,18 @@ const OUTPUT = 'gen_ai.output.messages';
 const INPUT_FIELDS = ['messages', 'task', 'message', 'input', 'prompt', 'question', 'query', 'text'];
 const OUTPUT_FIELDS = ['answer', 'text', 'output', 'finalOutput', 'reply', 'content', 'message'];
 
-/** Records each call of `run` as one turn: a trace, which holds the tool and model calls made during it. */
+/**
+ * Records each call of `run` as one turn: a trace, which holds the tool and model calls made during it. Called within
+ * another agent, it is a sub-agent in that agent's trace.
+ */
 export function agent<F extends AnyFunction>(name: string, run: F, options: AgentOptions<F> = {}): F {
   return wrap(run, (args) => {
     const recording = new Recording(`invoke_agent ${name}`, SpanKind.INTERNAL, {
       'gen_ai.operation.name': 'invoke_agent',
       'gen_ai.agent.name': name,
       'gen_ai.agent.version': options.version ?? settings.version,
+      // Unlike the conventions' name, this is read from an agent that is not the root, and yields to the resource.
+      environment: settings.environment,
     });
     const outer = activeTurn();
     const turn: Turn = { recording, conversationId: outer?.conversationId, pending: new Map() };
@@ -54,6 +61,10 @@ export function agent<F extends AnyFunction>(name: string, run: F, options: Agen
         const answer = options.output ? options.output(result as Awaited<ReturnType<F>>) : result;
         return isThenable(answer) ? Promise.resolve(answer).then(recordAnswer) : recordAnswer(answer);
       },
+      fail(error) {
+        if (isPause(error)) recording.end();
+        else recording.fail(error, providerStatusOf(error));
+      },
       settle() {
         const calls = pendingCalls(turn);
         if (calls.length > 0) output.unshift({ role: 'assistant', parts: calls, finish_reason: 'tool_call' });
@@ -77,9 +88,21 @@ export function setOutcome(outcome: unknown): void {
   );
 }
 
+/** Says whom the current turn serves. Rules read it as `user`. */
+export function setUser(id: string | number | undefined): void {
+  const turn = turnFor('setUser');
+  if (id !== undefined && id !== null) turn?.recording.span.setAttribute('user.id', String(id));
+}
+
+/** The id of the current turn's trace, for `sendScore`. Undefined when the turn is not recorded. */
+export function currentTraceId(): string | undefined {
+  const ids = turnFor('currentTraceId')?.recording.span.spanContext();
+  return ids && ids.traceFlags & TraceFlags.SAMPLED ? ids.traceId : undefined;
+}
+
 const misplaced = new Set<string>();
 
-function turnFor(caller: string): Turn | undefined {
+export function turnFor(caller: string): Turn | undefined {
   const turn = activeTurn();
   if (!turn && settings.isRecording && !misplaced.has(caller)) {
     misplaced.add(caller);

@@ -38,6 +38,19 @@ it('answers a task with the harness in place of every kind of tool', async () =>
   expect(traces).toMatchObject([{ id: TRACE_ID, input: 'now', tools: { length: 5 } }]);
 });
 
+it('asks the harness only for the calls that are approved', async () => {
+  const { requests, traces } = await trial(
+    `const pay = tool('pay', async () => assert.fail('the real tool ran'), { approval: async ({ n }) => n === 1 });
+    await agent('a', async () => {
+      assert.equal(await pay({ n: 1 }), 'paid');
+      await assert.rejects(pay({ n: 2 }), ApprovalError);
+    })('go');`,
+    () => ({ result: 'paid' }),
+  );
+  expect(requests).toEqual([['pay', { n: 1 }]]);
+  expect(traces[0].tools.map(({ status }) => status)).toEqual(['ok', 'denied']);
+});
+
 it('runs the real tool when the harness records, and reports what it gave', async () => {
   const { requests } = await trial(
     `assert.equal(tool('sync', ({ n }) => n + 1)({ n: 1 }), 2);

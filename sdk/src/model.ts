@@ -3,10 +3,11 @@ import type { Gatherer } from './chunks.js';
 import { messagesOf, partsOf } from './messages.js';
 import { Recording } from './recording.js';
 import { settings } from './settings.js';
+import { usageAttributes } from './usage.js';
 import { type AnyFunction, wrap } from './wrap.js';
 
 export interface ModelOptions {
-  /** Such as `openai` or `anthropic`. */
+  /** Such as `groq`. Default: `openai` or `anthropic`, when the response is in the form of their API. */
   provider?: string;
 }
 
@@ -24,15 +25,37 @@ export function model<F extends AnyFunction>(name: string, ask: F, options: Mode
     'gen_ai.provider.name': options.provider,
   };
   return wrap(ask, ([request]) => {
+    let stream: StreamedResponse | undefined;
     const recording = new Recording(`chat ${name}`, SpanKind.CLIENT, attributes);
     if (recording.span.isRecording()) recording.attempt(INPUT, () => recordRequest(recording, request));
     return {
       recording,
       resultAttribute: OUTPUT,
-      succeed: (response) => recordResponse(recording, response),
-      gatherer: () => new StreamedResponse(),
+      succeed: (response) => recordResponse(recording, response, options.provider ?? stream?.provider),
+      fail: (error) => recording.fail(error, noteStatus(error)),
+      gatherer() {
+        stream = new StreamedResponse();
+        return stream;
+      },
     };
   });
+}
+
+const providerStatuses = new WeakMap<object, number>();
+
+/** The HTTP status of an error that a model call threw. Any other error's may be the app's own reply, and no outage. */
+export function providerStatusOf(error: unknown): number | undefined {
+  return providerStatuses.get(Object(error));
+}
+
+function noteStatus(error: unknown): number | undefined {
+  // The Vercel AI SDK wraps the last error of its retries.
+  const { status, statusCode, response, lastError } = Object(error);
+  const found = [status, statusCode, response?.status, lastError?.statusCode].find(
+    (code) => Number.isInteger(code) && code >= 400 && code < 600,
+  );
+  if (found) providerStatuses.set(Object(error), found);
+  return found;
 }
 
 function recordRequest(recording: Recording, request: unknown): void {
@@ -48,7 +71,7 @@ function recordRequest(recording: Recording, request: unknown): void {
   recording.set('gen_ai.tool.definitions', definitions);
 }
 
-function recordResponse(recording: Recording, response: unknown): void {
+function recordResponse(recording: Recording, response: unknown, provider: string | undefined): void {
   const { choices, output, role, text, usage, model, stop_reason } = Object(response);
   const message = typeof response === 'string' || role ? response : (choices?.[0]?.message ?? text ?? output);
   // In OpenAI's Responses API, `text` holds format settings.
@@ -58,20 +81,25 @@ function recordResponse(recording: Recording, response: unknown): void {
     const parts = messagesOf(content, 'assistant').flatMap((message) => message.parts);
     recording.set(OUTPUT, [{ role: 'assistant', parts, finish_reason: choices?.[0]?.finish_reason ?? stop_reason }]);
   }
-  const input = usage?.prompt_tokens ?? usage?.input_tokens ?? usage?.inputTokens;
-  // Anthropic counts cached tokens apart, and the conventions include them.
-  const cached = (usage?.cache_read_input_tokens ?? 0) + (usage?.cache_creation_input_tokens ?? 0);
   recording.span.setAttributes({
+    'gen_ai.provider.name': provider ?? providerOf(response),
     'gen_ai.response.model': typeof model === 'string' ? model : undefined,
-    'gen_ai.usage.input_tokens': typeof input === 'number' ? input + cached : undefined,
-    'gen_ai.usage.output_tokens': usage?.completion_tokens ?? usage?.output_tokens ?? usage?.outputTokens,
+    ...usageAttributes(usage),
   });
+}
+
+/** The maker of the API that a response, or a chunk of one, is written in. */
+function providerOf(response: unknown): string | undefined {
+  const { object, type } = Object(response);
+  if (object === 'chat.completion' || object === 'chat.completion.chunk' || object === 'response') return 'openai';
+  return type === 'message' && 'stop_reason' in Object(response) ? 'anthropic' : undefined;
 }
 
 /** The text and usage of a streamed response. Its tool calls are recorded where they run. */
 class StreamedResponse implements Gatherer {
   readonly value = { text: '', usage: {} };
   isCut = false;
+  provider?: string;
 
   add(chunk: unknown): void {
     const { type, choices, delta, usage, message, response } = Object(chunk);
@@ -81,8 +109,12 @@ class StreamedResponse implements Gatherer {
         : type === 'response.output_text.delta'
           ? delta
           : (choices?.[0]?.delta?.content ?? delta?.text);
+    this.provider ??= providerOf(message ?? response ?? chunk);
     const counts = Object.entries(usage ?? message?.usage ?? response?.usage ?? {});
-    Object.assign(this.value.usage, Object.fromEntries(counts.filter(([, count]) => typeof count === 'number')));
+    Object.assign(
+      this.value.usage,
+      Object.fromEntries(counts.filter(([, count]) => count !== null && count !== undefined)),
+    );
     if (typeof text !== 'string') return;
     this.isCut ||= this.value.text.length > settings.maxValueLength;
     if (!this.isCut) this.value.text += text;

@@ -57,6 +57,10 @@ export class Recording {
     open.add(this);
   }
 
+  get hasEnded(): boolean {
+    return !open.has(this);
+  }
+
   enter(turn: Turn): void {
     this.context = this.context.setValue(TURN, turn);
   }
@@ -85,7 +89,8 @@ export class Recording {
     }
   }
 
-  fail(error: unknown): void {
+  fail(error: unknown, httpStatus?: number): void {
+    if (httpStatus) this.span.setAttribute('http.response.status_code', httpStatus);
     this.span.setStatus({ code: SpanStatusCode.ERROR });
     this.attempt('error.type', () => {
       const { code, name } = Object(error);

@@ -87,6 +87,13 @@ describe('under strain', () => {
 });
 
 describe('settings', () => {
+  it('puts the environment on the resource', async () => {
+    const rig = await startRig();
+    await rig.run(`start({ environment: 'staging' }); ${TURN}`);
+    expect(rig.spans()[0].resource['deployment.environment.name']).toBe('staging');
+    expect(rig.traces()).toMatchObject([{ environment: 'staging' }]);
+  });
+
   it('takes the endpoint and token as options', async () => {
     const seen = [];
     const rig = await startRig((app) =>
@@ -106,13 +113,15 @@ describe('settings', () => {
       OTEL_EXPORTER_OTLP_PROTOCOL: protocol,
       OTEL_EXPORTER_OTLP_ENDPOINT: protocol === 'grpc' ? `http://127.0.0.1:${grpc.port}` : rig.url,
       OTEL_SERVICE_NAME: 'from-env',
-      OTEL_RESOURCE_ATTRIBUTES: 'team=care',
+      OTEL_RESOURCE_ATTRIBUTES: 'team=care,deployment.environment.name=prod',
     };
     await rig.run(
-      `start({ service: 'x', endpoint: '${rig.url}/wrong' }); ${TURN} await flush(); ${TURN} process.exit();`,
+      `start({ service: 'x', environment: 'x', endpoint: '${rig.url}/wrong' }); ${TURN} await flush(); ${TURN} process.exit();`,
       { env },
     );
-    expect(rig.traces()).toMatchObject(Array(2).fill({ service: 'from-env', attributes: { team: 'care' } }));
+    expect(rig.traces()).toMatchObject(
+      Array(2).fill({ service: 'from-env', environment: 'prod', attributes: { team: 'care' } }),
+    );
   });
 
   it.each([
@@ -143,6 +152,13 @@ describe("with the app's own provider", () => {
     await rig.run(`${provider('new tracing.BatchSpanProcessor(new OTLPTraceExporter())')} start(); ${REQUEST}`);
     const [tool, agent, request] = rig.spans();
     expect([tool.parentId, agent.parentId, request.name]).toEqual([agent.spanId, request.spanId, 'request']);
+  });
+
+  it("records the environment, although the resource is the app's", async () => {
+    const rig = await startRig();
+    const app = provider('new tracing.BatchSpanProcessor(new OTLPTraceExporter())');
+    await rig.run(`${app} start({ environment: 'staging' }); ${REQUEST}`);
+    expect(rig.traces()).toMatchObject([{ environment: 'staging' }]);
   });
 
   it('also sends its own spans to an endpoint that it is given', async () => {

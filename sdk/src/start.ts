@@ -1,7 +1,8 @@
 import { context, createContextKey, type ProxyTracerProvider, ROOT_CONTEXT, trace } from '@opentelemetry/api';
+import { baseOf } from './api.js';
 import { flushOnExit } from './exit.js';
 import { otlpVariable, type ReadableSpan } from './exporter.js';
-import { settings } from './settings.js';
+import { isDisabled, settings } from './settings.js';
 import { SpanQueue } from './span-queue.js';
 import { messageOf, warn } from './warn.js';
 
@@ -11,6 +12,8 @@ export interface StartOptions {
   service?: string;
   /** The version of every agent that states none of its own. */
   version?: string;
+  /** Such as `production` or `staging`. */
+  environment?: string;
   /** Where tracegrade listens. Default: `http://localhost:4318`. */
   endpoint?: string;
   /** The token that lets an agent send, when the server asks for one. */
@@ -28,8 +31,9 @@ export function start(options: StartOptions = {}): void {
   if (isStarted) return;
   isStarted = true;
   settings.version = options.version;
+  settings.token = options.token;
   settings.maxValueLength = options.maxValueLength ?? settings.maxValueLength;
-  if (process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() === 'true') return;
+  if (isDisabled()) return;
 
   settings.isRecording = true;
   appProvider = registeredProvider();
@@ -61,37 +65,42 @@ function join(options: StartOptions): void {
   // Without a context manager, no call would know its turn.
   const probe = ROOT_CONTEXT.setValue(createContextKey('tracegrade probe'), true);
   if (context.with(probe, () => context.active() !== probe)) startNodeSdk(options, []);
+  settings.environment = options.environment;
   if (!options.endpoint) return;
   // The app's variables say where its own exporter sends, so here the option wins.
-  queue = queueFor(options, options.endpoint);
+  settings.endpoint = options.endpoint;
+  queue = queueFor(settings);
   settings.onEnd = (span) => 'resource' in span && queue?.onEnd(span as unknown as ReadableSpan);
 }
 
 function startProvider(options: StartOptions): void {
   const usesOtlp = (process.env.OTEL_TRACES_EXPORTER?.trim() || 'otlp') === 'otlp';
-  if (usesOtlp) queue = queueFor(options, otlpVariable('ENDPOINT') ? undefined : options.endpoint);
+  if (!otlpVariable('ENDPOINT')) settings.endpoint = options.endpoint;
+  if (usesOtlp) queue = queueFor(settings);
   startNodeSdk(options, queue && [queue]);
   if (!usesOtlp) appProvider = registeredProvider();
 }
 
-function queueFor({ token }: StartOptions, endpoint: string | undefined): SpanQueue {
+function queueFor({ endpoint, token }: StartOptions): SpanQueue {
   const path = otlpVariable('PROTOCOL') === 'grpc' ? '' : '/v1/traces';
   const hasToken = /(?:^|,)\s*authorization\s*=/i.test(otlpVariable('HEADERS') ?? '');
   return new SpanQueue({
-    url: endpoint && endpoint.replace(/(?:\/v1\/traces)?\/?$/, '') + path,
+    url: endpoint && baseOf(endpoint) + path,
     headers: token && !hasToken ? { authorization: `Bearer ${token}` } : undefined,
   });
 }
 
-function startNodeSdk({ service }: StartOptions, spanProcessors: SpanQueue[] | undefined): void {
+function startNodeSdk({ service, environment }: StartOptions, spanProcessors: SpanQueue[] | undefined): void {
   // It takes a while to load, and an app with its own provider seldom needs it.
   const { NodeSDK, resources }: typeof import('@opentelemetry/sdk-node') = require('@opentelemetry/sdk-node');
   const unlessSet = <T>(variable: string, value: T): T | undefined => (process.env[variable] ? undefined : value);
+  const attributes = {
+    ...(service && { 'service.name': service }),
+    ...(environment && { 'deployment.environment.name': environment }),
+  };
   new NodeSDK({
     spanProcessors,
-    resource: resources
-      .defaultResource()
-      .merge(resources.resourceFromAttributes(service ? { 'service.name': service } : {})),
+    resource: resources.defaultResource().merge(resources.resourceFromAttributes(attributes)),
     // The default detectors record the command line, where secrets often are.
     resourceDetectors: unlessSet('OTEL_NODE_RESOURCE_DETECTORS', [resources.envDetector]),
     metricReaders: unlessSet('OTEL_METRICS_EXPORTER', []),

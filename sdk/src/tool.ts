@@ -1,4 +1,5 @@
 import { SpanKind } from '@opentelemetry/api';
+import { type Decision, endThrownCall, type HeldCall, withApproval } from './approval.js';
 import { harnessTool } from './harness-tool.js';
 import { activeTurn, Recording } from './recording.js';
 import { TOOLS_URL } from './settings.js';
@@ -9,9 +10,18 @@ export interface ToolOptions<F extends AnyFunction = AnyFunction> {
   args?: (...args: Parameters<F>) => unknown;
   /** The model's id for this call. Default: the `toolCallId` or `toolCall` that a framework passes along. */
   callId?: (...args: Parameters<F>) => string | undefined;
-  /** For trials: the tool returns a promise, although it is not declared `async`. Default: false. */
+  /** Whether the tool changes anything. Default: what rule files declare, else a guess from its name. */
+  effect?: 'read' | 'write' | 'unknown';
+  /**
+   * Asked before each call. One that is denied or waits does not run, and throws an `ApprovalError`. Only an
+   * asynchronous tool can wait for a promise.
+   */
+  approval?: (...args: Parameters<F>) => Decision | (ReturnType<F> extends Awaitable ? PromiseLike<Decision> : never);
+  /** For trials and approvals: the tool returns a promise, although it is not declared `async`. Default: false. */
   returnsPromise?: boolean;
 }
+
+type Awaitable = PromiseLike<unknown> | AsyncGenerator;
 
 const ARGUMENTS = 'gen_ai.tool.call.arguments';
 const RESULT = 'gen_ai.tool.call.result';
@@ -21,15 +31,21 @@ const FRAMEWORK_KEYS = ['toolCallId', 'toolCall', 'abortSignal', 'signal', 'conf
 /** Records each call of `run` as a step named `name`. In a trial the harness answers, and `run` is not called. */
 export function tool<F extends AnyFunction>(name: string, run: F, options: ToolOptions<F> = {}): F {
   const spanName = `execute_tool ${name}`;
-  const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': name };
+  const attributes = {
+    'gen_ai.operation.name': 'execute_tool',
+    'gen_ai.tool.name': name,
+    ...(options.effect && { 'tracegrade.effect': options.effect }),
+  };
   const argsOf = (given: Parameters<F>): unknown => (options.args ? options.args(...given) : defaultArgs(given));
+  const callIdOf = (given: Parameters<F>): string | undefined =>
+    options.callId ? options.callId(...given) : frameworkCallId(given);
 
   function begin(given: Parameters<F>): Call {
     const turn = activeTurn();
     const recording = new Recording(spanName, SpanKind.INTERNAL, attributes);
     recording.attempt(ARGUMENTS, () => {
       const args = argsOf(given);
-      const callId = options.callId ? options.callId(...given) : frameworkCallId(given);
+      const callId = callIdOf(given);
       recording.set(ARGUMENTS, args);
       if (callId) recording.span.setAttribute('gen_ai.tool.call.id', callId);
       turn?.pending.set(recording, { name, args, callId });
@@ -38,12 +54,16 @@ export function tool<F extends AnyFunction>(name: string, run: F, options: ToolO
       recording,
       resultAttribute: RESULT,
       succeed: (result) => recording.set(RESULT, result),
+      fail: (error) => endThrownCall(recording, error),
       settle: () => turn?.pending.delete(recording),
     };
   }
 
-  if (!TOOLS_URL) return wrap(run, begin);
-  return wrap(run, begin, harnessTool(`${TOOLS_URL}/${encodeURIComponent(name)}`, run, argsOf, options.returnsPromise));
+  const { approval, returnsPromise } = options;
+  const body = TOOLS_URL ? harnessTool(`${TOOLS_URL}/${encodeURIComponent(name)}`, run, argsOf, returnsPromise) : run;
+  if (!approval) return wrap(run, begin, body);
+  const describe = (given: Parameters<F>): HeldCall => ({ tool: name, args: argsOf(given), callId: callIdOf(given) });
+  return wrap(run, begin, withApproval(body, approval, describe, returnsPromise));
 }
 
 function defaultArgs(given: unknown[]): unknown {

@@ -1,14 +1,6 @@
 import { expect, it } from 'vitest';
-import { startRig } from './fixtures/rig.js';
-
-async function tracesOf(code, env = {}) {
-  const rig = await startRig();
-  expect(await rig.run(`start({ service: 'shop', version: '1.2' });${code}`, { env })).toMatchObject({
-    exitCode: 0,
-    stderr: '',
-  });
-  return rig.traces();
-}
+import { declare } from '../../rules/index.js';
+import { startRig, tracesOf } from './fixtures/rig.js';
 
 it('records a turn with its calls, conversation, version and outcome', async () => {
   const [first, second] = await tracesOf(`
@@ -45,6 +37,33 @@ it('records a turn with its calls, conversation, version and outcome', async () 
     ],
   });
   expect(second).toMatchObject({ input: 'Thanks', output: 'Bye.', history: { length: 4 } });
+});
+
+it("records the user, a tool's effect, and which agent made each call", async () => {
+  const [trace] = await tracesOf(`
+    const getOrder = tool('get_order', () => 'locked', { effect: 'write' });
+    const runSql = tool('run_sql', () => 'rows', { effect: 'read' });
+    const dba = agent('dba', () => { runSql(); return 'Checked.'; });
+    agent('ops', () => {
+      setUser(42);
+      dba('Check the table.');
+      tool('ask_dba', () => dba('Check again.'), { effect: 'unknown' })();
+      getOrder();
+      return 'All is well.';
+    })('Is the table fine?');`);
+  expect(trace).toMatchObject({
+    agent: 'ops',
+    user: '42',
+    input: 'Is the table fine?',
+    output: 'All is well.',
+    gaps: [],
+  });
+  expect((await declare(trace)).tools.map(({ agent, tool, effect }) => [agent, tool, effect])).toEqual([
+    ['dba', 'run_sql', 'read'],
+    ['ops', 'ask_dba', 'unknown'],
+    ['dba', 'run_sql', 'read'],
+    ['ops', 'get_order', 'write'],
+  ]);
 });
 
 it('tells quick calls in a row from parallel ones, and keeps turns apart', async () => {

@@ -14,6 +14,8 @@ export interface Call {
   resultAttribute: string;
   /** Records the result. The span stays open until a promise that this returns has settled. */
   succeed(result: unknown): Promise<void> | undefined | void;
+  /** Ends the span after a throw. Default: as a failure. */
+  fail?(error: unknown): void;
   /** Runs just before the span ends, however the call went. */
   settle?(): void;
   gatherer?(): Gatherer;
@@ -105,7 +107,8 @@ function end(call: Call): void {
 
 function recordFailure(call: Call, error: unknown): void {
   call.settle?.();
-  call.recording.fail(error);
+  if (call.fail) call.fail(error);
+  else call.recording.fail(error);
 }
 
 function fail(call: Call, error: unknown): never {
