@@ -58,6 +58,8 @@ describe('values', () => {
     [{ stringValue: '' }, ''],
     [{ stringValue: 'a\0b\ud83d' }, 'a\0b\ufffd'],
     [{ bytesValue: 'AQI=' }, 'AQI='],
+    [{ bytesValue: Buffer.from('名=1\n').toString('base64') }, '名=1\n'],
+    [{ bytesValue: btoa(`\x12\x80${'word '.repeat(8)}`) }, `\x12\ufffd${'word '.repeat(8)}`],
     [{ arrayValue: { values: [{ intValue: 0 }, {}] } }, [0, null]],
     [{ kvlistValue: {} }, {}],
     [{}, null],

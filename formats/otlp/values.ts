@@ -4,6 +4,10 @@ import { LIMITS, OtlpError } from './limits.js';
 import { isLong, type Message, textOf } from './scalars.js';
 
 const CUT_ATTRIBUTE = 'tracegrade.cut';
+// biome-ignore lint/suspicious/noControlCharactersInRegex: text has no controls but white space and colour codes
+const NOT_TEXT = /[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]+/g;
+/** Fewer random bytes, such as an id, may be mostly text by chance. */
+const SHORTEST_PACKED = 33;
 const NONE: readonly unknown[] = [];
 
 export function listOf(value: unknown, field: string): readonly unknown[] {
@@ -68,8 +72,8 @@ export class ValueReader {
     if (any.intValue != null) return integerOf(any.intValue);
     if (any.doubleValue != null) return doubleOf(any.doubleValue);
     if (any.boolValue != null) return any.boolValue === true || any.boolValue === 'true';
-    if (any.bytesValue != null) return this.text(scalar(any.bytesValue));
-    if (any.bytesHex != null) return this.text(Buffer.from(scalar(any.bytesHex), 'hex').toString('base64'));
+    if (any.bytesValue != null) return this.text(readBytes(scalar(any.bytesValue), 'base64'));
+    if (any.bytesHex != null) return this.text(readBytes(scalar(any.bytesHex), 'hex'));
     if (any.arrayValue == null && any.kvlistValue == null) return null;
     if (depth >= LIMITS.valueDepth) {
       this.cuts++;
@@ -83,6 +87,19 @@ export class ValueReader {
 function scalar(value: unknown): string {
   if (typeof value === 'object') throw new OtlpError('A "stringValue" or "bytesValue" must be a string.');
   return String(value);
+}
+
+/**
+ * Bytes that are text, such as a request's body, become that text: as base64 they would hide a secret from masking, and
+ * their content from rules. So do bytes that are mostly text, such as a packed message. Others become base64.
+ */
+function readBytes(spelled: string, encoding: 'base64' | 'hex'): string {
+  const bytes = Buffer.from(spelled, encoding);
+  const text = bytes.toString('utf8');
+  const unreadable = text.length - text.replace(NOT_TEXT, '').length;
+  const isText = unreadable === 0 || (text.length >= SHORTEST_PACKED && unreadable <= text.length / 4);
+  if (isText) return text;
+  return encoding === 'base64' ? spelled : bytes.toString('base64');
 }
 
 function integerOf(value: unknown): Json {
