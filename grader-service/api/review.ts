@@ -48,7 +48,10 @@ const decidedSchema = z.object({
 }) satisfies z.ZodType<Decided>;
 
 /** The review queue, and decisions. */
-export function reviewRoutes(api: Api, { store }: ApiContext): void {
+export function reviewRoutes(api: Api, { store, mask }: ApiContext): void {
+  // A reviewer may paste anything into a note, and it goes on into exported cases.
+  const masked = <T extends { note: string }>(ruling: T): T => ({ ...ruling, note: mask(ruling.note) });
+
   api.get(
     '/api/review',
     {
@@ -102,7 +105,7 @@ export function reviewRoutes(api: Api, { store }: ApiContext): void {
       refuseMisfit(ruling.decision, judged.verdict.status);
       const keyOf = ({ rule, spanId }: Pick<Finding, 'rule' | 'spanId'>): string => JSON.stringify([rule, spanId]);
       const shown = seen && new Set(seen.map(keyOf));
-      return decideTrace(store, judged, ruling, (finding) => shown?.has(keyOf(finding)) ?? true);
+      return decideTrace(store, judged, masked(ruling), (finding) => shown?.has(keyOf(finding)) ?? true);
     },
   );
 
@@ -121,7 +124,7 @@ export function reviewRoutes(api: Api, { store }: ApiContext): void {
     },
     ({ params: { group }, body: { asOf, filter, ...ruling } }) => {
       refuseMisfit(ruling.decision, 'suspect');
-      return decideGroup(store, { group, asOf, filter }, ruling);
+      return decideGroup(store, { group, asOf, filter }, masked(ruling));
     },
   );
 
