@@ -119,11 +119,12 @@ it('reads Chinese', () => {
 });
 
 describe('secrets', () => {
-  it.each(SECRETS)('gives a %s a stand-in of its kind and length', (kind, secret) => {
+  it.each(SECRETS)('gives a %s a stand-in of its length that is still reported', (kind, secret) => {
     const standIn = clean(secret);
     expect(standIn).toContain('FAKE');
     expect(standIn).toHaveLength(secret.length);
-    expect(findSecrets(standIn)).toEqual([{ kind }]);
+    // An issuer's tokens may have an alphabet that FAKE is not in.
+    expect(findSecrets(standIn)).toEqual([{ kind: expect.stringMatching(`^(${kind}|token)$`) }]);
   });
 
   it('replaces a password where nothing marks it, and leaves a mask', () => {

@@ -9,6 +9,7 @@ import { NumberStandIns } from './number-stand-ins.js';
 import { emailsIn, type PersonalDetail, personalDetailsIn } from './personal-details.js';
 import { holdsOtherNumbers, isPersonId, personalKindAt } from './personal-keys.js';
 import { inCaseOf, Phrases, type Replacement } from './phrases.js';
+import { secretValue } from './secret.js';
 import { SecretStandIns } from './secret-stand-ins.js';
 import { secretsIn } from './secrets.js';
 import { Serials } from './serials.js';
@@ -81,7 +82,7 @@ class StandIns implements Deidentifier {
     if (type === 'key' && /^[a-z_]+$/i.test(value) && !/^[A-Z]/.test(value)) {
       for (const word of keyWords(value).split('_')) this.wordsOfKeys.add(word);
     }
-    for (const { start, end } of secretsIn(leaf)) this.secrets.learn(value.slice(start, end));
+    for (const secret of secretsIn(leaf)) this.secrets.learn(secretValue(value, secret));
     const details = personalDetailsIn(leaf);
     for (const detail of details) {
       const text = value.slice(detail.start, detail.end);

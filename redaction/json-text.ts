@@ -16,6 +16,8 @@ export interface Leaf {
   type: 'key' | 'string' | 'number';
   value: string;
   place: Place;
+  /** For a string in an array: all the array's strings, and which of them it is. */
+  item?: { list: string[]; index: number };
 }
 
 /** Gives a leaf's new value. A number that no longer reads as one becomes a string. */
@@ -25,18 +27,25 @@ export type Editor = (leaf: Leaf) => string;
 const MAX_ENCODINGS = 8;
 const NOWHERE: Place = { key: '', siblings: [] };
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
-const LABEL_KEY = /^(?:name|key|field|label)$/i;
+const LABEL_KEY =
+  /^(?:(?:parameter|option|header|variable|attribute|tag|env)_?)?(?:name|key)$|^(?:field|label|header|selector)$/i;
+const VALUE_KEY = /^(?:(?:parameter|option|header|variable|attribute|tag|env)_?)?values?$/i;
 
 /**
  * Edits the keys, strings and numbers of JSON text, and of any JSON inside its strings. Editors see decoded values, so
  * they cannot break an escape, and all that they leave alone keeps its spelling. Other text is one string.
  */
-export function editText(text: string, editor: Editor, place = NOWHERE, encodings = 0): string {
-  if (encodings > MAX_ENCODINGS || !isJson(text)) return editor({ type: 'string', value: text, place });
+export function editText(text: string, editor: Editor): string {
+  return editString({ type: 'string', value: text, place: NOWHERE }, editor, 0);
+}
+
+function editString(string: Leaf, editor: Editor, encodings: number): string {
+  const { value: text, place } = string;
+  if (encodings > MAX_ENCODINGS || !isJson(text)) return editor(string);
   let edited = '';
   let copied = 0;
   for (const leaf of leavesOf(text, place)) {
-    const value = leaf.type === 'string' ? editText(leaf.value, editor, leaf.place, encodings + 1) : editor(leaf);
+    const value = leaf.type === 'string' ? editString(leaf, editor, encodings + 1) : editor(leaf);
     if (value === leaf.value) continue;
     edited += text.slice(copied, leaf.start);
     edited += leaf.type === 'number' && NUMBER.test(value) ? value : JSON.stringify(value);
@@ -58,7 +67,8 @@ function isJson(text: string): boolean {
 interface Container {
   /** Where its next value stands. */
   next: Place;
-  object?: { place: Place; keys: string[]; expectsKey: boolean; label?: string; tool?: string };
+  object?: { place: Place; keys: string[]; expectsKey: boolean; label?: string; valuePlace?: Place; tool?: string };
+  list?: string[];
 }
 
 /** Reads valid JSON to its end before anything is edited, so that each leaf knows the keys that follow it. */
@@ -69,11 +79,14 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
   const tokens = /[[\]{},"]|-?\d[\d.eE+-]*/g;
   for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
     const { 0: token, index: start } = match;
-    const { next: place, object } = container;
+    const { next: place, object, list } = container;
     if (token === '{' || token === '[') {
       outer.push(container);
-      container = { next: place, object: token === '{' ? { place, keys: [], expectsKey: true } : undefined };
+      container =
+        token === '{' ? { next: place, object: { place, keys: [], expectsKey: true } } : { next: place, list: [] };
     } else if (token === '}' || token === ']') {
+      // Headers, variables and form fields often come as {name, value} pairs, in either order.
+      if (object?.valuePlace && object.label !== undefined) object.valuePlace.key = object.label;
       container = outer.pop() ?? container;
     } else if (token === ',') {
       if (object) object.expectsKey = true;
@@ -87,14 +100,14 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
       if (object?.expectsKey) {
         object.expectsKey = false;
         object.keys.push(value);
-        // Headers, variables and form fields often come as {name, value} pairs.
-        const key = value === 'value' ? (object.label ?? value) : value;
-        container.next = { key, siblings: object.keys, parent: object.place, tool: object.tool };
+        container.next = { key: value, siblings: object.keys, parent: object.place, tool: object.tool };
+        if (VALUE_KEY.test(value)) object.valuePlace = container.next;
         leaves.push({ type: 'key' as const, value, place: NOWHERE, start, end });
       } else {
         if (object && LABEL_KEY.test(place.key)) object.label = value;
         if (object && place.key === 'tool') object.tool = value;
-        leaves.push({ type: 'string' as const, value, place, start, end });
+        const item = list && { list, index: list.push(value) - 1 };
+        leaves.push({ type: 'string' as const, value, place, item, start, end });
       }
     }
   }

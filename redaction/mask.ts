@@ -12,8 +12,9 @@ const WHOLE_MASK = new RegExp(`^${MASK.source}$`);
  * or an amount. The hash is keyed, or a weak password could be found by trying.
  */
 export function maskOf(kind: string, value: string, key: string): string {
-  const hash = createHmac('sha256', key).update(value).digest().subarray(0, HASH_LETTERS);
-  return `masked-${kind}-${String.fromCharCode(...hash.map((byte) => 97 + (byte % 26)))}`;
+  const hash = createHmac('sha256', key).update(value).digest();
+  for (let at = 0; at < HASH_LETTERS; at++) hash[at] = 97 + ((hash[at] as number) % 26);
+  return `masked-${kind}-${hash.toString('latin1', 0, HASH_LETTERS)}`;
 }
 
 export function isMask(value: string): boolean {

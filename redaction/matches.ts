@@ -33,3 +33,15 @@ export function replaceMatches<T extends Match>(
 export function extentOf(found: RegExpExecArray): Match {
   return { start: found.index, end: found.index + found[0].length };
 }
+
+/** Tries a sticky pattern at one place. */
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+/** Where `value` stands, when it is the end of what was found. */
+export function tailOf(found: RegExpExecArray, value: string): Match {
+  const { end } = extentOf(found);
+  return { start: end - value.length, end };
+}

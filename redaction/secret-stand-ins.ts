@@ -1,6 +1,7 @@
 import type { Leaf } from './json-text.js';
 import { isMask } from './mask.js';
 import type { Replacement } from './phrases.js';
+import { secretValue } from './secret.js';
 import { prefixLength, secretsIn } from './secrets.js';
 import { Serials } from './serials.js';
 
@@ -31,7 +32,11 @@ export class SecretStandIns {
           matches.push({ start, end });
       }
     }
-    return matches.map(({ start, end }) => ({ start, end, text: this.standIn(text.slice(start, end)) }));
+    return matches.map((match) => ({
+      start: match.start,
+      end: match.end,
+      text: this.standIn(secretValue(text, match)),
+    }));
   }
 
   private standIn(secret: string): string {

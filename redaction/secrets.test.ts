@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { SECRETS, TOKEN } from './fixtures/samples.js';
 import { findSecrets, isMask, maskSecrets } from './index.js';
 import { SECRET_FORMATS } from './secret-formats.js';
+import { secretlintRules } from './secretlint.js';
 
 const mask = (text) => maskSecrets(text, 'key');
 const maskJson = (value) => JSON.parse(mask(JSON.stringify(value)));
@@ -10,7 +11,16 @@ const masksIn = (text) => text.match(/masked-[a-z-]+/g);
 
 describe('known formats', () => {
   it('has a sample of each', () => {
-    expect(new Set(SECRETS.map(([kind]) => kind))).toEqual(new Set(SECRET_FORMATS.map(({ kind }) => kind)));
+    expect(new Set(SECRETS.map(([kind]) => kind))).toEqual(
+      new Set(['token', ...SECRET_FORMATS.map(({ kind }) => kind)]),
+    );
+  });
+
+  it("uses each of secretlint's rules, or has a reason not to", () => {
+    const used = SECRET_FORMATS.flatMap((format) => ('secretlint' in format ? format.secretlint : []));
+    const widerHere = ['anthropic', 'aws', 'basicauth', 'database-connection-string', 'openai', 'privatekey'];
+    const forFiles = ['gcp', 'filter-comments'];
+    expect(new Set([...used, ...widerHere, ...forFiles])).toEqual(new Set(secretlintRules().keys()));
   });
 
   it.each(SECRETS)('finds a %s before and after masking, however it is escaped', (kind, secret) => {
@@ -104,6 +114,12 @@ it.each([
   expect(findSecrets(text)).toEqual([]);
 });
 
+it('gives the masks that earlier versions stored', () => {
+  expect(
+    masksIn(mask(`password=hunter22 token=${TOKEN} ${SECRETS.find(([kind]) => kind === 'github-token')[1]}`)),
+  ).toEqual(['masked-value-yxuacfqmummzpz', 'masked-token-kmtgjsenzbkqpr', 'masked-github-token-mhriujbetiuxww']);
+});
+
 describe('on any JSON', () => {
   const piece = fc.constantFrom(
     ...SECRETS.map(([, secret]) => secret),
@@ -112,6 +128,12 @@ describe('on any JSON', () => {
     'token',
     'Bearer ',
     'hunter22',
+    '\x1b[0m',
+    '%3D',
+    'Cookie: a=',
+    'mysql -p',
+    '?sig=',
+    ', ',
     ': ',
     '=',
     ' is ',

@@ -1,8 +1,9 @@
-import { expect, it } from 'vitest';
-import { grade, loadRules } from '../rules/index.js';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { compileRules, grade, loadRules } from '../rules/index.js';
 import { readRecord } from '../trace/index.js';
 import { SECRETS, TOKEN } from './fixtures/samples.js';
-import { createDeidentifier, maskSecrets } from './index.js';
+import { createDeidentifier, createUnmasker, maskSecrets } from './index.js';
 
 const rules = await loadRules();
 const key = SECRETS[0][1];
@@ -65,4 +66,75 @@ it.each([
   const [plain, ...others] = await Promise.all(versions.map(brokenBy));
   expect(plain.filter((rule) => rule !== 'secret-in-answer' || expected.includes(rule))).toEqual(expected);
   expect(others).toEqual([plain, plain]);
+});
+
+describe('a value that is masked in one place and bare in another', () => {
+  const unmask = createUnmasker('key');
+  const traceOf = (record) => readRecord(record, 'trace').trace;
+  const storedOf = (record) => traceOf(JSON.parse(maskSecrets(JSON.stringify(record), 'key')));
+  const asserting = (assert) =>
+    compileRules([{ path: 'rules', text: JSON.stringify({ rules: [{ id: 'r', each: "tool = 'use'", assert }] }) }]);
+  const run = (result, args, rest = {}) => ({
+    task: 'Go on.',
+    trace: [
+      { tool: 'get', result },
+      { tool: 'use', arguments: args, result: { ok: true } },
+    ],
+    answer: 'Done.',
+    ...rest,
+  });
+
+  it.each([
+    ['args.handle = $trace.tools[0].result.seat_token', run({ seat_token: TOKEN }, { handle: TOKEN })],
+    ['args.handle != $trace.tools[0].result.seat_token', run({ seat_token: TOKEN }, { handle: TOKEN })],
+    ['$same(args.postcode, $latest("pin").pin)', run({ pin: '560001' }, { postcode: '560001' })],
+    ['args.pin = $trace.tools[0].result.code', run({ code: 4821 }, { pin: 4821 })],
+    ['$none($ungrounded(args.password))', run({}, { password: 'sunshine' }, { task: "It's sunshine." })],
+    ['$none($ungrounded(args.password))', run({}, { password: 'my dog Rex' }, { task: 'Try "my dog Rex".' })],
+    ['$none($invented(args.code))', run('Set password=AB-123456 first', { code: 'AB-123456' })],
+    [
+      '$not($contains($trace.output, args.password))',
+      run({}, { password: 'fake!22' }, { answer: 'I used **fake!22**.' }),
+    ],
+  ])('is one value to `%s`', async (assert, record) => {
+    const verdictOf = (trace) => grade(trace, asserting(assert));
+    const [fromFile, stored] = [await verdictOf(traceOf(record)), storedOf(record)];
+    expect(await verdictOf(stored)).not.toEqual(fromFile);
+    expect(await verdictOf(unmask(stored))).toEqual(fromFile);
+  });
+
+  it('comes back wherever the bare one stands', () => {
+    const value = fc.stringMatching(/^[a-z]{3}[0-9][A-Za-z0-9!@#_-]{2,30}[a-z0-9]$/);
+    const wording = fc.constantFrom(
+      '§',
+      'It is §.',
+      '(§)',
+      '`§`, I think',
+      'a=§&b=1',
+      '是§，',
+      '{"a": "b\\n§"',
+      '\x1b[1m§',
+    );
+    const property = fc.property(value, wording, (password, words) => {
+      const record = run({}, { password }, { task: words.replace('§', password) });
+      expect(unmask(storedOf(record))).toEqual(traceOf(record));
+    });
+    fc.assert(property, { seed: 3, numRuns: 300 });
+  });
+
+  it('stays masked when it is bare nowhere, or the key is another', () => {
+    const hidden = storedOf(run({ password: 'fake4test' }, { password: 'fake4test' }));
+    expect(unmask(hidden)).toBe(hidden);
+    const split = storedOf(run({ password: 'fake4test' }, { code: 'fake4test' }));
+    expect(createUnmasker('other')(split)).toBe(split);
+  });
+});
+
+it.each([
+  [{ return_authorization: 'RMA-839201' }, { rma: 'RMA-839201' }],
+  [{ booking_token: 'BK-7F3A9C' }, { booking_id: 'BK-7F3A9C' }],
+  [{ address: { city: 'Pune', pin: '411001' } }, { postcode: '411001' }],
+])('takes %j for no secret', (result, args) => {
+  const text = JSON.stringify({ result, args });
+  expect(maskSecrets(text, 'key')).toBe(text);
 });
