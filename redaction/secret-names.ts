@@ -15,6 +15,8 @@ const AROUND = new RegExp(
   `(?<=(?:([A-Za-z]{1,14}) )?((?:\\w[\\w.-]{0,48})?))(?:${CHINESE_SECRET_WORD.source}|(?:\\w|[.-](?=[A-Za-z\\d])){1,56})`,
   'y',
 );
+/** "Pass" is a verb too, and test runners start their lines with "PASS:". */
+const AFTER_PASS = /[\\"']{0,16} ?=|(?<!PASS)[\\"']{0,16}:|(?<=--pass) |(?<=<pass)>/y;
 
 /** The name that the word at `at` is a part of. */
 export function nameAt(text: string, at: number): Name {
@@ -33,8 +35,8 @@ export function nameAt(text: string, at: number): Name {
 export function nextName(text: string, from: number): Name | undefined {
   for (let word = matchAt(WORD, text, from); word; ) {
     const name = nameAt(text, word.index);
-    // Test runners start their lines with PASS.
-    if (name.meaning !== 'none' && (name.text !== 'PASS' || text[name.end] === '=')) return name;
+    const isOtherPass = /^pass$/i.test(name.text) && !matchAt(AFTER_PASS, text, name.end);
+    if (name.meaning !== 'none' && !isOtherPass) return name;
     word = matchAt(WORD, text, Math.max(name.end, word.index + 1));
   }
   return undefined;

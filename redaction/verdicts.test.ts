@@ -122,6 +122,12 @@ describe('a value that is masked in one place and bare in another', () => {
     fc.assert(property, { seed: 3, numRuns: 300 });
   });
 
+  it('gets one stand-in in a case, also where nothing marks it', () => {
+    const stored = storedOf(run({}, { password: 'fake4test' }, { task: "It's fake4test." }));
+    const { input, tools } = createDeidentifier().apply(unmask(stored));
+    expect([input, tools[1].args]).toEqual(["It's 1FAKE1FAK.", { password: '1FAKE1FAK' }]);
+  });
+
   it('stays masked when it is bare nowhere, or the key is another', () => {
     const hidden = storedOf(run({ password: 'fake4test' }, { password: 'fake4test' }));
     expect(unmask(hidden)).toBe(hidden);
