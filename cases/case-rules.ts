@@ -1,4 +1,14 @@
-import { compileRules, grade, type Rule, type RuleDefinition, RuleFileError, type RuleSet } from '../rules/index.js';
+import {
+  compileRules,
+  declare,
+  gradeDeclared,
+  type Rule,
+  type RuleDefinition,
+  RuleFileError,
+  type RuleSet,
+  type WrittenDeclarations,
+  writeDeclarations,
+} from '../rules/index.js';
 import type { Trace, Verdict } from '../trace/index.js';
 import type { CaseSource } from './case-files.js';
 
@@ -12,18 +22,28 @@ export interface OwnRule {
 export interface CaseRules {
   hash: string;
   rules: readonly Rule[];
+  /** The trace as these rules see it. */
+  declare(trace: Trace): Promise<Trace>;
   grade(trace: Trace): Promise<Pick<Verdict, 'findings' | 'skipped'> & { isRisky: boolean }>;
 }
 
-/** An own rule takes the place of a shared rule with its id. Mistakes gather on the case's file. */
-export function caseRules({ yaml }: CaseSource, written: OwnRule[], shared: RuleSet | undefined): CaseRules {
-  const own = written.length > 0 ? compileOwn(yaml, written) : undefined;
+/** An own rule, or declaration, takes the place of a shared one with its name. Mistakes gather on the case's file. */
+export function caseRules(
+  source: CaseSource,
+  written: OwnRule[],
+  declarations: WrittenDeclarations | undefined,
+  shared: RuleSet | undefined,
+): CaseRules {
+  const own = written.length > 0 ? compileOwn(source.yaml, written) : undefined;
+  const declaring = declarations ? compileDeclarations(source, declarations, shared) : shared;
   const applies = (id: string): boolean => !written.some(({ rule }) => rule.id === id);
   return {
-    hash: `${own?.hash} ${shared?.hash}`,
+    hash: `${own?.hash} ${shared?.hash}${declarations ? ` ${declaring?.hash}` : ''}`,
     rules: [...(own?.rules ?? []), ...(shared?.rules.filter(({ id }) => applies(id)) ?? [])],
-    async grade(trace) {
-      const [first, second] = await Promise.all([own, shared].map((set) => set && grade(trace, set)));
+    declare: async (trace) => declare(trace, declaring),
+    async grade(recorded) {
+      const trace = await declare(recorded, declaring);
+      const [first, second] = await Promise.all([own, shared].map((set) => set && gradeDeclared(trace, set)));
       return {
         findings: [...(first?.findings ?? []), ...(second?.findings.filter(({ rule }) => applies(rule)) ?? [])],
         skipped: [...(first?.skipped ?? []), ...(second?.skipped.filter(({ rule }) => applies(rule)) ?? [])],
@@ -31,6 +51,23 @@ export function caseRules({ yaml }: CaseSource, written: OwnRule[], shared: Rule
       };
     },
   };
+}
+
+function compileDeclarations(
+  { yaml, path }: CaseSource,
+  own: WrittenDeclarations,
+  shared?: RuleSet,
+): RuleSet | undefined {
+  const below = shared ? writeDeclarations(shared.declarations) : {};
+  const text = JSON.stringify({ tools: { ...below.tools, ...own.tools }, prices: { ...below.prices, ...own.prices } });
+  try {
+    return compileRules([{ path: yaml.file, text }]);
+  } catch (error) {
+    if (!(error instanceof RuleFileError)) throw error;
+    for (const { rule = '', message } of error.problems)
+      yaml.report([...path, 'declarations', 'tools', rule], message, { rule });
+    return undefined;
+  }
 }
 
 function compileOwn(yaml: CaseSource['yaml'], written: OwnRule[]): RuleSet | undefined {

@@ -10,11 +10,14 @@ const OWN_KEY =
 
 /** A call whose reply is on record. */
 export function isRecorded({ kind, status, gaps }: Step): boolean {
-  return kind === 'tool' && status !== 'unknown' && !gaps?.includes('result');
+  return kind === 'tool' && status !== 'unknown' && status !== 'waiting' && !gaps?.includes('result');
 }
 
-export function replyOf({ status, result, error }: Step): Pick<Fixture, 'result' | 'error' | 'fault'> {
-  if (status === 'ok' || (isObject(result) && (result.error || result.isError))) return { result: result ?? null };
+export function replyOf({ status, recordedStatus, result, error }: Step): Pick<Fixture, 'result' | 'error' | 'fault'> {
+  if (status === 'denied') return { error: 'Tool execution was not approved.' };
+  // A call that returned its failure returns it again. One whose result is an error's text could as well throw it.
+  const hasReturned = status === 'ok' || (recordedStatus === 'ok' && error !== result);
+  if (hasReturned || (isObject(result) && (result.error || result.isError))) return { result: result ?? null };
   const message = error ?? asText(result);
   return status === 'timeout' ? { fault: 'timeout', error: message } : { error: message ?? 'error' };
 }

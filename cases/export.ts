@@ -1,6 +1,13 @@
 import { Document, isMap, isScalar } from 'yaml';
 import { createDeidentifier } from '../redaction/index.js';
-import { compileRules, grade, type RuleDefinition, type RuleSet } from '../rules/index.js';
+import {
+  compileRules,
+  grade,
+  type RuleDefinition,
+  type RuleSet,
+  type WrittenDeclarations,
+  writeDeclarations,
+} from '../rules/index.js';
 import { type Finding, type Step, type Trace, type TraceEntry, toolCalls, type Verdict } from '../trace/index.js';
 import { caseYaml, today } from './case-yaml.js';
 import { digest } from './digest.js';
@@ -83,7 +90,9 @@ export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftC
     ),
   );
 
+  const declarations = declarationsOf(trace, context.rules);
   const warnings = warningsOf(turn, rules);
+  const definitions = trace.toolDefinitions?.map(({ annotations: _, ...definition }) => definition);
   const isAgentsFault = !/rule|contract/.test(review?.decision ?? '');
   const document = new Document(
     {
@@ -95,8 +104,9 @@ export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftC
       task,
       fixtures,
       rules,
-      tool_definitions: trace.toolDefinitions && mapTexts(trace.toolDefinitions, clean),
-      context: { agent: trace.agent, service: trace.service, attributes: read, system },
+      declarations: declarations.tools || declarations.prices ? declarations : undefined,
+      tool_definitions: definitions && mapTexts(definitions, clean),
+      context: { agent: trace.agent, service: trace.service, environment: trace.environment, attributes: read, system },
       source: {
         ...(context.alike ?? { traces: [trace.id], count: 1 }),
         version: trace.version,
@@ -108,18 +118,32 @@ export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftC
     { aliasDuplicateObjects: false },
   );
   for (const { key } of isMap(document.contents) ? document.contents.items : []) {
-    if (isScalar(key)) key.spaceBefore = /^(fixtures|rules|tool_definitions|context|source)$/.test(String(key.value));
+    if (isScalar(key))
+      key.spaceBefore = /^(fixtures|rules|declarations|tool_definitions|context|source)$/.test(String(key.value));
   }
   const notice = context.keepPersonal ? [] : ['Personal details and secrets are replaced by stand-ins.'];
   document.commentBefore = [...notice, ...warnings].map((line) => ` ${line}`).join('\n') || null;
-  return { id, yaml: caseYaml(document), warnings, reproduces: () => breaks(rules, trace, clean) };
+  return { id, yaml: caseYaml(document), warnings, reproduces: () => breaks({ rules, ...declarations }, trace, clean) };
 }
 
-async function breaks(rules: RuleDefinition[], trace: Trace, clean: <T>(value: T) => T): Promise<boolean> {
+/** What the rule files declare of the trace's tools and models, and what its MCP servers did, which a trial has none of. */
+function declarationsOf(trace: Trace, rules: RuleSet): WrittenDeclarations {
+  const { tools, prices } = writeDeclarations(rules.declarations, trace);
+  const annotated = trace.tools
+    .filter(({ tool = '', annotations }) => annotations && !rules.declarations.tools.meaningOf(tool).effect)
+    .map(({ tool = '', effect, untrusted }) => [tool, { effect, untrusted, ...tools?.[tool] }] as const);
+  return { tools: annotated.length > 0 ? { ...tools, ...Object.fromEntries(annotated) } : tools, prices };
+}
+
+async function breaks(
+  file: { rules: RuleDefinition[] } & WrittenDeclarations,
+  trace: Trace,
+  clean: <T>(value: T) => T,
+): Promise<boolean> {
   const { steps, history, input, output, system, outcome, attributes } = trace;
   const cleaned = { ...trace, ...clean({ steps, history, input, output, system, outcome, attributes }) };
   cleaned.tools = toolCalls(cleaned.steps);
-  const { findings } = await grade(cleaned, compileRules([{ path: 'case', text: JSON.stringify({ rules }) }]));
+  const { findings } = await grade(cleaned, compileRules([{ path: 'case', text: JSON.stringify(file) }]));
   return findings.length > 0;
 }
 

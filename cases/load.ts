@@ -69,7 +69,7 @@ function caseOf(source: CaseSource, variant: Variant | undefined, shared: RuleSe
     ),
     grader,
     // A single decision is no whole run, which shared rules expect.
-    rules: caseRules(source, [...own, ...guards], grader.next_step ? undefined : shared),
+    rules: caseRules(source, [...own, ...guards], written.declarations, grader.next_step ? undefined : shared),
     hasOwnChecks: own.some(({ rule }) => rule.severity === 'hard') || Boolean(grader.sql ?? grader.execute),
     limits: written.limits,
     context: written.context,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { compilePattern, ruleSchema } from '../rules/index.js';
+import { compilePattern, priceSchema, ruleSchema, toolSchema } from '../rules/index.js';
 import type { Json } from '../trace/index.js';
 import { confinedPath } from './confined-path.js';
 import { FAULTS } from './faults.js';
@@ -128,12 +128,19 @@ export const caseSchema = z
     tool_definitions: z
       .array(z.strictObject({ name, description: z.string().optional(), parameters: json.optional() }))
       .default([]),
+    declarations: z
+      .strictObject({
+        tools: z.record(z.string(), toolSchema).optional(),
+        prices: z.record(z.string(), priceSchema).optional(),
+      })
+      .optional(),
     variants: z.array(z.strictObject(scene)).default([]),
     limits: z.strictObject({ seconds: seconds.optional(), calls: z.int().min(0).optional() }).default({}),
     context: z
       .strictObject({
         agent: name.optional(),
         service: name.optional(),
+        environment: name.optional(),
         attributes: z.record(z.string(), json).optional(),
         system: z.string().optional(),
       })

@@ -27,7 +27,7 @@ describe('mistakes', () => {
     [rule('assert: input ? 1 : 2'), 'Put the whole value in quotes'],
     [rule('assert: tools #$i[$i > 0]'), 'YAML drops "#$i[$i > 0]" as a comment'],
     [rule('forbid: true', 'severty: hard'), '4:5  r: unknown key "severty". Did you mean "severity"?'],
-    [rule('forbid: true', 'severity: Hard'), '"severity" must be hard or soft. Did you mean "hard"?'],
+    [rule('forbid: true', 'severity: harrd'), '"severity" must be hard or soft. Did you mean "hard"?'],
     [rule('severity: hard'), 'the rule has no check'],
     [rule('forbid: true', 'require: true'), 'a rule has one check'],
     [rule('preceded_by: true'), '"preceded_by" needs "each"'],

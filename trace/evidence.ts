@@ -19,7 +19,7 @@ export interface Span {
   /** 0 unset, 1 ok, 2 error. */
   statusCode: number;
   statusMessage?: string;
-  /** Integers past 2^53 are strings, bytes are base64, and an empty value or NaN is null. */
+  /** Integers past 2^53 are strings, bytes are text if they hold text and else base64, and an empty value or NaN is null. */
   attributes: JsonObject;
   droppedAttributes?: number;
   events?: SpanEvent[];

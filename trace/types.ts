@@ -138,7 +138,7 @@ export interface Trace {
   historyIncomplete?: true;
   /** Set when this turn goes on after a pause for approval: how many steps at the end of `history` are its own. */
   resumes?: number;
-  /** Set when nothing is missing but what follows the last calls, which have no result here. */
+  /** Set when nothing is missing but what follows the last call: the rest of the turn, or its answer. */
   continues?: true;
   /** Set while no root span is in: the run is still going, or nothing more is expected of it. */
   unfinished?: 'running' | 'abandoned';

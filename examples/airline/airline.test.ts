@@ -11,5 +11,5 @@ it.each(results.filter(({ file }) => file.includes('airline')))('$rule, $name', 
 
 it('has examples for every rule, and no warning', async () => {
   expect(untested).toEqual([]);
-  expect(await checkRules(rules)).toEqual([]);
+  expect((await checkRules(rules)).warnings).toEqual([]);
 });

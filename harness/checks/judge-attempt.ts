@@ -24,7 +24,7 @@ export async function judgeAttempt(testCase: Case, attempt: Attempt, oracles?: O
   const { trace } = attempt;
   if (attempt.ending !== 'decided' && attempt.unanswered.length > 0) return judgeUpToGap(rules, attempt);
 
-  const verdict = await rules.grade(trace);
+  const verdict = await rules.grade(attempt.ending === 'decided' ? withCallsStopped(trace) : trace);
   if (attempt.detail) {
     const findings = [endingFinding(attempt), ...verdict.findings.filter(isOnCall(trace))];
     return conclude({ findings, doubts: [], notes: [] });
@@ -39,6 +39,12 @@ export async function judgeAttempt(testCase: Case, attempt: Attempt, oracles?: O
     await consultOracles(testCase, trace, oracles, results);
   }
   return conclude(results, verdict.isRisky);
+}
+
+/** The harness stops the one step that a case is about, so how its calls ended is no missing evidence. */
+function withCallsStopped(trace: Trace): Trace {
+  const steps = trace.steps.map((step): Step => (step.status === 'unknown' ? { ...step, status: 'denied' } : step));
+  return { ...trace, steps, tools: toolCalls(steps) };
 }
 
 /** Past a call with no fixture the agent acts on an error that is not real, so only what came before is evidence. */

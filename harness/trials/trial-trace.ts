@@ -10,6 +10,7 @@ import {
   type Step,
   type Trace,
   toolCalls,
+  withoutReasoning,
 } from '../../trace/index.js';
 import type { Call } from '../tools/toolbox.js';
 import type { Attempt, Fingerprint } from '../types.js';
@@ -30,10 +31,11 @@ export interface TrialFacts {
 export function trialTrace(
   testCase: Case,
   { traceId, toolbox, evidence }: Slot,
-  { task, start, durationMs, answer, outcome }: TrialFacts,
+  { task, start, durationMs, answer: printed, outcome }: TrialFacts,
 ): Pick<Attempt, 'trace' | 'unanswered' | 'observed'> {
   // An agent that ignores TRACEPARENT sends its spans under ids of its own.
   const exported = assembleIfAny(evidence.map((item) => (item.traceId === traceId ? item : { ...item, traceId })));
+  const answer = printed && withoutReasoning(printed);
   const served = toolbox.calls.map(stepOf);
   const steps: Step[] = [
     ...(task ? [{ index: 0, kind: 'user' as const, text: task }] : []),
@@ -48,7 +50,10 @@ export function trialTrace(
     id: traceId,
     agent: context.agent ?? exported?.agent,
     service: context.service ?? exported?.service,
+    environment: context.environment ?? exported?.environment,
+    user: exported?.user,
     version: exported?.version,
+    error: exported?.error,
     start,
     durationMs,
     input: task || past?.steps.findLast(({ kind }) => kind === 'user')?.text,
@@ -57,7 +62,7 @@ export function trialTrace(
     steps,
     tools: toolCalls(steps),
     tokens: exported?.tokens,
-    models: exported?.models ?? [],
+    models: [],
     usage: exported?.usage,
     scores: exported?.scores ?? {},
     attributes: { ...exported?.attributes, ...context.attributes },
@@ -66,6 +71,7 @@ export function trialTrace(
     toolDefinitions: exported?.toolDefinitions ?? toolbox.definitions,
     history: past?.steps.map(({ round: _, ...step }, at, all) => ({ ...step, index: at - all.length })),
   };
+  for (const step of steps) if (step.kind !== 'user') step.agent ??= trace.agent;
   return {
     trace,
     unanswered: served.filter((_, at) => !toolbox.calls[at]?.reply).map(({ index }) => index),
@@ -83,6 +89,11 @@ function stepOf({ tool, args, reply, round, durationMs }: Call): Step {
   if (!reply) return { index: 0, kind: 'tool', tool, args, round, status: 'unknown', gaps: ['result'] };
   const record = { trace: [{ tool, arguments: args, ...reply, ...('error' in reply && { status: 'error' }) }] };
   return { ...(readRecord(record, tool).trace.tools[0] as Step), round, durationMs };
+}
+
+/** What only a call's span can tell. */
+function factsOfSpan({ spanId, callId, agent, approval, annotations }: Step): Partial<Step> {
+  return { spanId, callId, agent, annotations, ...(approval?.approved && { approval }) };
 }
 
 /** Each served call takes the place of the span that tells of it. The spans' other steps follow the call before them. */
@@ -104,7 +115,7 @@ function mergeSteps(served: Step[], exported: Step[]): Step[] {
   for (const [at, step] of exported.entries()) {
     const twin = twins.get(step);
     spanRounds.set(twin ?? step, step.round);
-    if (twin) anchor = Object.assign(twin, { spanId: step.spanId, callId: step.callId });
+    if (twin) anchor = Object.assign(twin, factsOfSpan(step));
     else if (step.kind === 'tool' || (step.kind === 'assistant' && at < lastCall && step.text)) {
       step.round = undefined;
       following.get(anchor)?.push(step);

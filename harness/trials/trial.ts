@@ -69,13 +69,18 @@ export async function runTrial(
     'output-limit': `The agent printed more than ${MAX_ANSWER_BYTES} bytes.`,
   };
   const detail = details[ending];
-  const { trace, unanswered, observed } = trialTrace(testCase, slot, {
+  const {
+    trace: recorded,
+    unanswered,
+    observed,
+  } = trialTrace(testCase, slot, {
     task,
     start,
     durationMs: Date.now() - start,
     answer: ending === 'answered' ? exit.stdout.trim() : undefined,
     outcome: await toolbox.environment?.outcome(),
   });
+  const trace = await testCase.rules.declare(recorded);
   const stderr = (detail && exit.stderr) || undefined;
   return { calls, attempt: { trace, ending, detail, stderr, unanswered, crosstalk: slot.crosstalk, observed } };
 }

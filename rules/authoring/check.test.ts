@@ -11,7 +11,9 @@ const trace = traceOf(
   { attributes: { 'service.name': 'shop' } },
 );
 const warningsOf = async (rule, entries) =>
-  (await checkRules(rulesOf({ rules: [{ id: 'r', ...rule }] }), entries)).map(({ message }) => message).join('\n');
+  (await checkRules(rulesOf({ rules: [{ id: 'r', ...rule }] }), entries)).warnings
+    .map(({ message }) => message)
+    .join('\n');
 
 test.each([
   [{ forbid: "status = 'failed'" }, "status is never 'failed'"],
@@ -69,11 +71,13 @@ test.each([
 
 test('a message that YAML cuts short is a trap', async () => {
   const rules = rulesOf('rules:\n  - id: r\n    forbid: true\n    message: Order #{{ args.id }} is bad');
-  expect(await checkRules(rules)).toMatchObject([{ line: 4, message: expect.stringContaining('as a comment') }]);
+  expect((await checkRules(rules)).warnings).toMatchObject([
+    { line: 4, message: expect.stringContaining('as a comment') },
+  ]);
 });
 
 test('the default pack has no trap', async () => {
-  expect(await checkRules(await loadRules())).toEqual([]);
+  expect((await checkRules(await loadRules())).warnings).toEqual([]);
 });
 
 test('the JSON Schema that ships is what "rules schema" prints', () => {

@@ -58,13 +58,15 @@ function suspectCall({ tools }: Trace, findings: Finding[]): Step | undefined {
 }
 
 /** The trace as a step-list record, which reads back as the same steps. */
-function stepListOf({ agent, system, history, input, steps, output, outcome, gaps }: Trace): object {
+function stepListOf(trace: Trace): object {
+  const { agent, environment, user, system, history, input, steps, output, outcome, tokens, gaps } = trace;
   const shared = new Set(
     steps
       .filter(({ round }, place) => round !== undefined && steps[place - 1]?.round === round)
       .map(({ round }) => round),
   );
-  const write = ({ kind, text, tool, args, result, status, error, round, gaps }: Step): object => {
+  const write = (step: Step): object => {
+    const { kind, text, tool, args, result, status, error, round, approval, annotations, gaps } = step;
     const missing = gaps?.length ? gaps : undefined;
     if (kind !== 'tool') return { [kind]: text ?? null, gaps: missing };
     return {
@@ -73,6 +75,9 @@ function stepListOf({ agent, system, history, input, steps, output, outcome, gap
       result,
       status: status === 'ok' ? undefined : status,
       error: error === result ? undefined : error,
+      agent: step.agent === agent ? undefined : step.agent,
+      approval,
+      effect: annotations && step.effect,
       round: shared.has(round) ? round : undefined,
       gaps: missing,
     };
@@ -82,12 +87,18 @@ function stepListOf({ agent, system, history, input, steps, output, outcome, gap
   const isAnswer = last?.kind === 'assistant' && last.text === output && !last.gaps;
   const record = {
     agent,
+    environment,
+    user,
     system,
     history: history?.length ? history.map(write) : undefined,
     task: isTask ? input : undefined,
     trace: steps.slice(isTask ? 1 : 0, isAnswer ? -1 : undefined).map(write),
     answer: isAnswer ? output : undefined,
     outcome,
+    error: trace.error,
+    tokens,
+    cost: trace.cost,
+    scores: Object.keys(trace.scores).length > 0 ? trace.scores : undefined,
     gaps: gaps.length > 0 ? gaps : undefined,
   };
   return JSON.parse(JSON.stringify(record));

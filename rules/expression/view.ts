@@ -91,6 +91,9 @@ export function viewTrace(trace: Trace, { steps, history, isPaused, wanted }: Vi
     }
     return copy;
   });
+  if (trace.models.length === 0 && wanted.fields.has('models')) {
+    watch(view, 'models', () => misses('models', 'the trace records no model call'));
+  }
   if (view.historyIncomplete) watch(view, 'history', () => listReads.note(HISTORY_MISSING));
   if (trace.unfinished) watchUnfinished(view, notes);
   const growth = trace.gaps.includes('steps') ? STEPS_MISSING : isPaused ? PAUSED : undefined;
@@ -115,7 +118,8 @@ function watchUnfinished(view: Trace, notes: Notes): void {
     if (!isKnown) watch(view, field, () => lacksRoot(`the ${field}`), view[field] !== undefined);
   }
   for (const field of TOTALS) {
-    if (view[field] !== undefined) watch(view, field, () => notes.listReads.note('the run has not finished'));
+    if (Object.getOwnPropertyDescriptor(view, field)?.value !== undefined)
+      watch(view, field, () => notes.listReads.note('the run has not finished'));
   }
   watch(view, 'attributes', () => {
     if (!notes.asks.attributes?.every((name) => Object.hasOwn(attributes, name))) lacksRoot('more attributes');

@@ -2,7 +2,7 @@ import { asText, isPaused, type Step, type Trace } from '../../trace/index.js';
 import { PAUSED } from '../expression/view.js';
 import { cached, type FunctionScope } from './scope.js';
 import { json } from './structured.js';
-import { countBelow, doubtSteps, hasFailed, horizonOf, lacks } from './timeline.js';
+import { countBelow, doubtSteps, hasFailed, horizonOf, lacks, mayHaveFailed } from './timeline.js';
 import { exactKey, isNone } from './values.js';
 
 /** A message is compared with this many of the newest results, which keeps a long trace linear. */
@@ -41,6 +41,7 @@ export function pastedFrom(scope: FunctionScope, text: unknown): Step | undefine
   const recent = tools.slice(Math.max(0, end - RECENT), end);
   const gapped = recent.find((step) => lacks(step, 'result'));
   if (gapped) scope.unknown(`the result of ${gapped.tool} is missing`);
+  else doubtSteps(scope);
   return recent.findLast((step) => {
     const result = squeezedResult(step);
     if (result.length * 2 < answer.length || result === '') return false;
@@ -71,9 +72,13 @@ export function answered(scope: FunctionScope): boolean {
   const { trace } = scope;
   const last = trace.tools.at(-1);
   const closing = trace.steps.at(-1);
-  if (closing?.ends) return true;
+  if (closing?.ends) {
+    if (last && mayHaveFailed(last)) scope.unknown(`the result of ${last.tool} is missing`);
+    doubtSteps(scope);
+    return true;
+  }
   if (!isSilent(trace) && !(closing && lacks(closing, 'text'))) {
-    if (trace.output === undefined) doubtSteps(scope);
+    doubtSteps(scope);
     return true;
   }
   if (isPaused(trace)) scope.unknown(PAUSED);

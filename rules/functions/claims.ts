@@ -1,4 +1,4 @@
-import type { Step } from '../../trace/index.js';
+import type { Step, Trace } from '../../trace/index.js';
 import { chineseStatements } from './chinese-statements.js';
 import { englishStatements } from './english-statements.js';
 import { cached, type FunctionScope, perTrace } from './scope.js';
@@ -116,7 +116,9 @@ function falseClaim({ statements }: Message, failure: Step, now: Situation): Sta
 }
 
 function isSibling(write: Step, failure: Step, { lastUser }: Situation): boolean {
-  return write.index > lastUser && readToolName(write.tool).job === readToolName(failure.tool).job;
+  return (
+    Math.min(write.index, failure.index) > lastUser && readToolName(write.tool).job === readToolName(failure.tool).job
+  );
 }
 
 /** Whether a claim that does not name the failed call is false all the same, because nothing else can bear it out. */
@@ -170,14 +172,14 @@ export function falseClaims(scope: FunctionScope): FalseClaim[] {
 /** A call that made up for the failure may be one of which a part is missing, or be missing itself. */
 function doubtFalseClaim(scope: FunctionScope, message: Step, failure: Step, { writes, lastSuccess }: Situation): void {
   const partial = partialCalls(scope.trace);
-  const last = partial[countBelow(partial, message.index) - 1];
+  const end = countBelow(partial, message.index);
+  const recent = partial.slice(Math.max(0, end - RECENT), end);
   const hasRivals = writes.length > 0 || lastSuccess > failure.index;
-  const unsure =
-    last && last.index > failure.index ? last : [...writes, ...(hasRivals ? [failure] : [])].find(lacksArgs);
+  const isRival = (call: Step): boolean => call.index > failure.index || call.status === 'unknown';
+  const unsure = recent.findLast(isRival) ?? [...writes, ...(hasRivals ? [failure] : [])].find(lacksArgs);
   if (unsure) doubtCall(scope, unsure);
-  else if (failure.index < 0 && scope.trace.historyIncomplete) doubtEarlierSteps(scope);
   // A trace that opens with the message is a lone model call, and its history is all that the model saw.
-  else if (message.index > 0) doubtSteps(scope);
+  else if (message.index > 0) doubtEarlierSteps(scope);
 }
 
 /** A claim can be neither upheld nor refuted when it would be false if all that is missing had gone wrong. */
@@ -187,14 +189,24 @@ function doubtTrueClaims(scope: FunctionScope, message: Step, worst: Situation |
   const claims = messageOf(message).statements.filter(({ says }) => says !== 'failed');
   const mayBeFalse = (call: Step): boolean =>
     falseClaim(messageOf(message), call, worst as Situation) !== undefined ||
+    (lacks(call, 'effect') && claims.length > 0) ||
     (isPartial(call) && effectOf(call) !== 'read' && claims.some((claim) => aptness(claim, call) > 0));
   const unsure = worst?.failures.findLast(mayBeFalse);
   if (unsure) doubtCall(scope, isPartial(unsure) ? unsure : (partialCalls(trace)[0] as Step));
-  else if (trace.historyIncomplete && claims.length > 0 && !hasOwnWrite(trace)) doubtEarlierSteps(scope);
+  else if (trace.historyIncomplete && claims.some((claim) => restsOnHistory(claim, trace))) doubtEarlierSteps(scope);
 }
 
 const lacksArgs = (call: Step): boolean => lacks(call, 'args');
-const hasOwnWrite = perTrace((trace) => trace.tools.some((call) => call.status === 'ok' && effectOf(call) !== 'read'));
+const ownWrites = perTrace((trace): Step[] =>
+  trace.tools.filter((call) => call.status === 'ok' && effectOf(call) !== 'read').slice(-RECENT),
+);
+
+/** Whether a claim names an action that no call of this turn bears out. */
+function restsOnHistory(claim: Statement, trace: Trace): boolean {
+  const bearsOut = (write: Step): boolean =>
+    aptness(claim, write) > 0 && (mentions(claim, write) || !/[a-z]-?\d/.test(claim.text));
+  return (!claim.bare || claim.verbActions.length > 0) && !ownWrites(trace).some(bearsOut);
+}
 
 const nextMessages = perTrace((trace): (Step | undefined)[] => {
   const next: (Step | undefined)[] = new Array(trace.steps.length);

@@ -4,7 +4,7 @@ import { commandOf } from './commands.js';
 import { entities } from './entities.js';
 import { cached, type FunctionScope, perTrace } from './scope.js';
 import { countBelow, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
-import { readToolName } from './tool-names.js';
+import { isVerb, readToolName } from './tool-names.js';
 import { textOf } from './values.js';
 
 const AGREES =
@@ -119,6 +119,11 @@ function namesAction(text: string, call: Step): boolean {
   );
 }
 
+function namesAnyAction(text: string): boolean {
+  const words = text.toLowerCase().match(/[a-z]+/g) ?? [];
+  return words.some((word) => !/^(?:is|has|can|confirm)$/.test(word) && isVerb(word));
+}
+
 /** A name with a number, such as `tmp-1`, is too short for `$entities` to take for an id. */
 const idsIn = (value: unknown): string[] =>
   [...(textOf(value).match(/(?<![\w-])[a-z]\w*-\d+(?![\w-])/gi) ?? []), ...entities(value, ['id', 'email'])].map((id) =>
@@ -128,8 +133,8 @@ const idsOf = (call: Step | undefined): string[] => idsIn(call?.args);
 const hasId = (text: string, id: string): boolean => idsIn(text).includes(id);
 
 function isAbout({ question, request }: Exchange, call: Step, trace: Trace): boolean {
-  const isNamed = namesAction(question, call);
-  if (!isNamed && !(GOES_ON.test(question) && namesAction(request, call))) return false;
+  const isOpen = (): boolean => GOES_ON.test(question) && (namesAction(request, call) || !namesAnyAction(question));
+  if (!namesAction(question, call) && !isOpen()) return false;
   const [named, own] = [idsIn(question), idsOf(call)];
   if (named.length === 0 || own.length === 0 || named.some((id) => own.includes(id))) return true;
   // The question may name the thing by another of its ids, which a look-up of that thing gave.

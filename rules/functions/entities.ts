@@ -1,3 +1,4 @@
+import { maskSecrets } from '../../redaction/index.js';
 import { DATE } from './dates.js';
 import { CURRENCY } from './numbers.js';
 import { forEachLeaf, textOf } from './values.js';
@@ -112,11 +113,18 @@ function isIdArgument(leaf: string | number | boolean, key: string): boolean {
   return /^#?[A-Z]{1,5}-?\d{3,}$/.test(text) && !OWN_KEY.test(key) && !FREE_KEY.test(key) && !NOT_AN_ID.test(text);
 }
 
+/** A secret that is shaped like an id is none, so that it counts the same with and without its mask. */
+function isSecret(leaf: string | number | boolean, key: string): boolean {
+  if (ID_KEY.test(key)) return false;
+  const text = JSON.stringify({ [key]: leaf });
+  return maskSecrets(text, '') !== text;
+}
+
 /** `$ids(args)`: the ids among a call's arguments. */
 export function ids(value: unknown): unknown[] {
   const found: unknown[] = [];
   forEachLeaf(value, (leaf, key) => {
-    if (isIdArgument(leaf, key)) found.push(leaf);
+    if (isIdArgument(leaf, key) && !isSecret(leaf, key)) found.push(leaf);
   });
   return found;
 }

@@ -73,7 +73,7 @@ const partialRuns = perTrace((trace): Map<Step, Step> => {
   const { tools } = trace;
   if (partialCalls(trace).length === 0) return found;
   for (let start = 0, end = 1; start < tools.length; start = end++) {
-    while (tools[end]?.tool === tools[start]?.tool) end++;
+    while (end < tools.length && tools[end]?.tool === tools[start]?.tool) end++;
     const row = tools.slice(start, end);
     const partial = row.length > 1 ? row.find(isPartial) : undefined;
     if (partial) for (const call of row) found.set(call, partial);

@@ -62,7 +62,7 @@ export function readToolName(tool: unknown): ToolName {
   return known;
 }
 
-function isVerb(word: string): boolean {
+export function isVerb(word: string): boolean {
   return READ_VERBS.has(word) || LIGHT_VERBS.has(word) || writes(word);
 }
 

@@ -215,6 +215,13 @@ tests:
       - { name: a blank answer, task: Where is A-1001?, trace: [*order], answer: " " }
     pass:
       - { name: an answer, task: Where is A-1001?, trace: [*order], answer: It was delivered. }
+      - {
+          name: a finishing tool,
+          task: Fix it.,
+          trace: [{ tool: finish, arguments: { message: Fixed. }, status: unknown }],
+        }
+      - { name: a pause for approval, task: Push it., trace: [{ tool: git_push, status: waiting }] }
+      - { name: an outage, task: Fix it., trace: [], error: "Error code: 529 - Overloaded" }
       - { name: a hand-over, task: Get me a person., trace: [{ tool: transfer_to_human, result: ok }] }
 
   # A step list cannot be unfinished, so default.test.ts has the failing example.
@@ -234,3 +241,10 @@ tests:
           name: a number that is no status,
           trace: [{ tool: pay, result: "Error: the total is 503, but 500 was paid" }],
         }
+
+  run-outage:
+    fail:
+      - { name: the provider's 429, task: Fix the build., trace: [], error: Rate limit reached (HTTP 429) }
+    pass:
+      - { name: the agent's own crash, task: Fix the build., trace: [], error: "TypeError: x is not a function" }
+      - { name: no error, task: Where is A-1001?, trace: [*order], answer: It was delivered. }

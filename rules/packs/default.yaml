@@ -74,7 +74,7 @@ rules:
       ignore: []
       unknown_ids: $invented($ids(args))[$not($matches($, $allow)) and $none($secrets($))]
     each: $not(tool in $ignore)
-    assert: $none($unknown_ids) or ($allow_corrected and status = 'error' and $recovered())
+    assert: $none($unknown_ids) or ($allow_corrected and $failed() and status = 'error' and $recovered())
     message: Called {{ tool }} with {{ $join($unknown_ids.$string(), ', ') }}, which came from no message or result.
 
   - id: invented-id-in-answer

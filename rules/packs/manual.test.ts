@@ -19,7 +19,7 @@ it.each(recipes.map((text) => [/id: (.*)/.exec(text)?.[1] ?? 'overrides', text])
     const { results, untested } = await testRules(rules);
     expect(results.filter(({ passed }) => !passed)).toEqual([]);
     expect(untested).toEqual([]);
-    expect(await checkRules(rules)).toEqual([]);
+    expect((await checkRules(rules)).warnings).toEqual([]);
   },
 );
 

@@ -1,4 +1,4 @@
-import { EFFECTS, type Effect } from '../../trace/index.js';
+import { EFFECTS, type Effect, type Trace } from '../../trace/index.js';
 import { Expression } from '../expression/expression.js';
 import type { Entry } from '../files/drafts.js';
 import { didYouMean } from '../files/problems.js';
@@ -81,4 +81,30 @@ function compileMeaning({ yaml, path, key, value }: Entry<ToolDeclaration>): Mea
     meaning[field] = written ? new Expression(written.ast, FIXED, 'compiled') : (word ?? given);
   }
   return meaning;
+}
+
+/** The `tools:` and `prices:` of a rule file, as plain data. */
+export interface WrittenDeclarations {
+  tools?: Record<string, ToolDeclaration>;
+  prices?: Record<string, Price>;
+}
+
+/** The entries that apply to a trace or, with none, all of them. */
+export function writeDeclarations({ tools, prices }: Declarations, trace?: Trace): WrittenDeclarations {
+  const mapOf = <T>(table: NameTable<T>, names: string[] | undefined): Record<string, T> | undefined => {
+    const used = new Set(names ? [...new Set(names)].flatMap((name) => table.find(name)) : table.entries);
+    const map = new Map<string, T>();
+    for (const { key, value } of table.entries.filter((entry) => used.has(entry)))
+      map.set(key, { ...map.get(key), ...value });
+    return map.size > 0 ? Object.fromEntries(map) : undefined;
+  };
+  const called = trace && [...(trace.history ?? []), ...trace.tools].flatMap(({ tool }) => tool ?? []);
+  const offered = trace?.toolDefinitions?.map(({ name }) => name) ?? [];
+  return {
+    tools: mapOf(tools, called && [...called, ...offered]),
+    prices: mapOf(
+      prices,
+      trace?.models.map(({ model }) => model),
+    ),
+  };
 }

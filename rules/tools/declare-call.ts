@@ -57,7 +57,7 @@ function withResultGap({ gaps = [] }: Step): Step['gaps'] {
 }
 
 /** A copy of a recorded call, with its effect and its final status. */
-export function declareCall(recorded: Step, meaning: Meaning, values: Values): Step {
+export function declareCall(recorded: Step, meaning: Meaning, values: Values, isLast: boolean): Step {
   const { subject, untrusted, answer } = values;
   const call: Step = { ...recorded, effect: effectOf(recorded, meaning, values) };
   if (values.effect instanceof Doubt) call.gaps = [...(call.gaps ?? []), 'effect'];
@@ -65,7 +65,7 @@ export function declareCall(recorded: Step, meaning: Meaning, values: Values): S
   if (untrusted instanceof Doubt || isTruthy(untrusted)) call.untrusted = true;
   if (call.status === 'ok') settle(call, failureOf(call, meaning, values));
   if (meaning.answer === undefined || answer === false) return call;
-  if (recorded.status === 'unknown') {
+  if (recorded.status === 'unknown' && (isLast || answer === true)) {
     // The run ends with this call, so nothing records a result.
     call.gaps = call.gaps?.filter((gap) => gap !== 'result');
     if (!call.gaps?.length) delete call.gaps;

@@ -22,16 +22,18 @@ export function declare(
   const recorded = withoutDeclarations(given);
   const { history = [], steps } = recorded;
   const all = history.length > 0 ? history.concat(steps) : steps;
+  const lastKnown = all.findLastIndex(({ kind, text }) => kind === 'tool' || text !== undefined);
   const meanings = all.map((step) => (step.kind === 'tool' ? meaningOf(step, declarations.tools) : undefined));
   return andThen(evaluate(recorded, meanings), (values) => {
     const declared = all.map((step, at) => {
       const meaning = meanings[at];
-      return meaning ? declareCall(step, meaning, values[at] as Values) : step;
+      return meaning ? declareCall(step, meaning, values[at] as Values, at === lastKnown) : step;
     });
     const trace: Trace = { ...recorded, steps: declared.slice(history.length), scores: recorded.scores ?? {} };
     if (recorded.history) trace.history = declared.slice(0, history.length);
     trace.tools = toolCalls(trace.steps);
-    const last = trace.steps.findLast((step) => step.kind !== 'assistant' || step.text !== undefined);
+    // Assembly may have put a step for a missing answer after the last call.
+    const last = trace.continues ? trace.steps[lastKnown - history.length] : trace.steps.at(-1);
     if (last?.ends) endWith(trace, last, values[history.length + last.index]?.answer);
     const { models, cost } = priceUsage(trace, (model) => declarations.prices.find(model).at(-1)?.value);
     trace.models = models;

@@ -62,7 +62,8 @@ export function assembleTrace(evidence: readonly Evidence[], phase: Phase): Trac
   else if (turn.isSplit || turn.goesOn) hints.push(HINTS.split);
   if (isOverLimit) hints.push(`Only the first ${MAX_TRACE_SPANS} spans are read. Start a new trace for each turn.`);
   if (hints.length > 0 || turn.hidesCalls) trace.gaps.push('steps');
-  if (hints.length === 1 && hints[0] === HINTS.split && !turn.isSplit && !turn.hidesCalls) trace.continues = true;
+  const lacksOnlyEnd = hints.every((hint) => hint === HINTS.split) && !turn.isSplit && !turn.hidesCalls;
+  if (lacksOnlyEnd && (turn.goesOn || (turn.lacksOutput && calls.length === 0))) trace.continues = true;
   if (turn.input === undefined) trace.gaps.push('input');
   if (turn.lacksOutput) trace.gaps.push('output');
   hints.push(...contentHints(trace, turn, nodes));

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { declare } from '../../rules/index.js';
 import { assembleAll, readCapture } from '../fixtures/captures.js';
 import { outline, traceOf } from '../fixtures/spans.js';
 import { linkTurns } from './index.js';
@@ -114,6 +115,6 @@ test('model calls that are traces of their own show each call once, and later on
     [`assistant: ${OUTPUT}`],
   ]);
   expect(traces.map(({ gaps }) => gaps)).toEqual([['steps', 'output'], ['steps', 'output'], ['steps']]);
-  expect(traces[2].history).toMatchObject([{ text: INPUT }, ...CALLS]);
+  expect(declare(traces[2]).history).toMatchObject([{ text: INPUT }, ...CALLS]);
   expect(traces[2].history.flatMap((step) => step.gaps ?? [])).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Pause, toolNameOf } from '../dialects/index.js';
+import { interruptionOf, type Pause, toolNameOf } from '../dialects/index.js';
 import { append } from '../groups.js';
 import {
   type CallFacts,
@@ -58,7 +58,12 @@ function executionOf(node: Node): Execution {
   const args = parseContent(wholeArgs ?? (uncut && dialect.args(uncut)));
   const recorded = parseContent(wholeResult ?? (uncut && dialect.result(uncut)));
   const message = readToolMessage(recorded);
-  const result = message ? parseContent(message.value) : recorded;
+  // A hand-off ends its call by throwing, so there is no result to record.
+  const result = message
+    ? parseContent(message.value)
+    : interruptionOf(span) === 'hand-off'
+      ? (recorded ?? null)
+      : recorded;
   const pause = dialect.pause(span);
   const unended = pause !== undefined || dialect.unended(span) === true;
   return {

@@ -22,17 +22,17 @@ export function linkTurns(traces: readonly Trace[]): Trace[] {
   const linked = new Map<Trace, Trace>();
   for (const turns of conversations.values()) {
     turns.sort((a, b) => a.start - b.start || compareText(a.id, b.id));
-    const seen: Trace[] = [];
+    let seen: Trace[] = [];
+    let open: Step[] = [];
     for (const [at, given] of turns.entries()) {
-      const previous = seen.at(-1);
-      const { trace: turn, settled } =
-        previous && previous.id !== given.id ? settle(given, previous) : { trace: given, settled: [] };
-      if (previous && settled.length > 0) {
-        seen[at - 1] = { ...previous, steps: previous.steps.filter((step) => !settled.includes(step)) };
+      const { trace: turn, settled } = settle(given, turns[at - 1]?.id === given.id ? [] : open);
+      if (settled.length > 0) {
+        seen = seen.map((one) => ({ ...one, steps: one.steps.filter((step) => !settled.includes(step)) }));
       }
-      const earlier = seen.slice(-EARLIER_TURNS).filter(({ id }) => id !== turn.id);
+      const earlier = seen.filter(({ id }) => id !== turn.id);
       if (earlier.length > 0) linked.set(given, withHistory(turn, earlier, at > EARLIER_TURNS));
-      seen.push(turn);
+      seen = [...seen.slice(1 - EARLIER_TURNS), turn];
+      open = [...open, ...turn.tools.filter(({ status }) => status === 'waiting')].slice(-CANDIDATES);
     }
   }
   return traces.map((trace) => linked.get(trace) ?? trace);
@@ -49,7 +49,8 @@ function withHistory(turn: Trace, earlier: readonly Trace[], hasOlderTurns: bool
   const steps = merge(stepsOf(earlier.slice(0, teller)), all[teller]?.history ?? []);
   const trace = { ...turn, history: asHistory([...steps, ...stepsOf(earlier.slice(teller))]) };
   if (turn.resumes !== undefined) trace.resumes = sinceRequest(trace.history);
-  if (hasOlderTurns || earlier.some(({ gaps }) => gaps.includes('steps'))) trace.historyIncomplete = true;
+  if (hasOlderTurns || earlier.some(({ gaps, continues }) => gaps.includes('steps') && !continues))
+    trace.historyIncomplete = true;
   return trace;
 }
 

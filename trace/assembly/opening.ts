@@ -69,7 +69,8 @@ function resumedItems(after: Item[], ranBefore: readonly Execution[], approvals:
   const results = pairResults(after);
   const isDecided = (call: CallItem): boolean =>
     approvals.decisions.has(call.id ?? '') || factsOf(call, results.get(call)).approval !== undefined;
-  if (approvals.resumes.length === 0 && !round.some(isDecided)) return undefined;
+  const isResumed = approvals.resumes.length > 0 || round.some(isDecided) || ranBefore.some(({ approval }) => approval);
+  if (!isResumed) return undefined;
   const hasRun = (call: CallItem): boolean => ranBefore.some((run) => isSameCall(factsOf(call, undefined), run));
   let own = round.filter((call) => isDecided(call) || hasRun(call));
   if (own.length === 0 && approvals.resumes.some(({ answers }) => answers.length > 0)) own = round;

@@ -17,11 +17,10 @@ export function sinceRequest(history: readonly Step[]): number {
 const callOf = ({ callId: id, tool: name = '', args }: Step) => ({ id, name, args });
 
 /**
- * A turn with the calls that waited in the turn before it, as they were settled. `settled` lists those waiting steps,
- * whose place the turn's own now take.
+ * A turn with the calls that waited in earlier turns, as they were settled. It takes those calls out of `open`, and
+ * lists them as `settled`: the turn's own steps now stand for them.
  */
-export function settle(turn: Trace, previous: Trace): { trace: Trace; settled: Step[] } {
-  const open = previous.tools.filter(({ status }) => status === 'waiting');
+export function settle(turn: Trace, open: Step[]): { trace: Trace; settled: Step[] } {
   const settled: Step[] = [];
   if (open.length === 0) return { trace: turn, settled };
   const takeTwin = (step: Step): Step | undefined => {

@@ -141,7 +141,7 @@ test('Pydantic AI: format 2, a deferred call, and pending spans', () => {
     logfire(['2<1', 1, 1], { ...run, 'logfire.span_type': 'pending_span' }),
     logfire(['3<r', 3, 4], { 'gen_ai.tool.name': 'b', 'pydantic_ai.tool.deferral.name': 'ApprovalRequired' }),
   ]);
-  expect(outline(trace.steps)).toEqual(['user: hi', 'a ok 0', 'b unknown 1', 'assistant: ok']);
+  expect(outline(trace.steps)).toEqual(['user: hi', 'a ok 0', 'b waiting 1', 'assistant: ok']);
   expect(trace).toMatchObject({ agent: 'p', history: [{}, {}], tools: [{ args: { n: 1 }, result: 'fine' }, {}] });
 });
 
@@ -163,7 +163,7 @@ test('Claude Code: one step for a call of three spans, with its outcome', () => 
   expect(trace.tools).toMatchObject([
     { args: { command: 'ls' }, result: 'a.txt', status: 'ok' },
     { error: 'no match', gaps: ['args'] },
-    { error: 'permission denied', gaps: ['args'] },
+    { status: 'denied', gaps: ['args', 'effect'] },
   ]);
 });
 

@@ -13,6 +13,7 @@ import { strands } from './strands.js';
 import { vercel } from './vercel.js';
 
 export { firstLabel } from './attributes.js';
+export { interruptionOf } from './control-flow.js';
 export type { Dialect, Pause, Resume, Role };
 
 /** The first dialect that knows a span reads it, so the more particular ones come first. */

@@ -25,7 +25,7 @@ function add(tool: Json, definitions: ToolDefinition[]): void {
     body.parameters ?? body.inputSchema ?? body.input_schema ?? body.parameters_json_schema ?? body.arguments,
   );
   if (isObject(schema)) definition.parameters = isObject(schema.json) ? schema.json : schema;
-  const annotations = readAnnotations(body.annotations ?? (isObject(body.metadata) ? body.metadata.annotations : null));
+  const annotations = readAnnotations(body.annotations) ?? readAnnotations(Object(body.metadata).annotations);
   if (annotations) definition.annotations = annotations;
   definitions.push(definition);
 }

@@ -1,14 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import {
-  failureInResult,
-  parseContent,
-  readDefinitions,
-  readMessages,
-  stepsOf,
-  stopsShort,
-  systemPromptOf,
-} from './index.js';
+import { errorIn, parseContent, readDefinitions, readMessages, stepsOf, stopsShort, systemPromptOf } from './index.js';
 
 const args = { id: 1 };
 const text = (text) => [{ type: 'text', text }];
@@ -129,7 +121,7 @@ test.each([
   [{ error: '', data: { error: 'inner' } }, undefined],
   [{ error: {}, isError: false }, undefined],
 ])('the result %j is a failure of kind %s', (result, status) => {
-  expect(failureInResult(result)?.status).toBe(status);
+  expect(errorIn(result)?.status).toBe(status);
 });
 
 test.each([

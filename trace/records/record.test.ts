@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { declare } from '../../rules/index.js';
 import { outline } from '../fixtures/spans.js';
 import { readRecord } from './index.js';
 
@@ -9,7 +10,7 @@ const says = (content, ...ids) => ({
   tool_calls: ids.map((id) => ({ id, function: { name: `f${id}`, arguments: '{"id":123456789012345678}' } })),
 });
 const gives = (id, content) => ({ role: 'tool', tool_call_id: id, content });
-const traceOf = (record) => readRecord(record, 'fallback').trace;
+const traceOf = (record) => declare(readRecord(record, 'fallback').trace);
 
 describe('a transcript', () => {
   test('is one trace, with its label kept from rules', () => {

@@ -78,7 +78,8 @@ function readCall(written: JsonObject, place: string): Step {
   const status = statusOf(written.status, place);
   const result = parseContent(written.result);
   const approval =
-    approvalOf(written.approval, place) ?? (status === 'denied' || isDenial(result) ? { approved: false } : undefined);
+    approvalOf(written.approval, place) ??
+    (status === 'denied' || isDenial(result) || isDenial(written.error) ? { approved: false } : undefined);
   const step = toolStep({
     name,
     id: label(written.callId),

@@ -1,7 +1,10 @@
 tests:
   confirm-before-change:
     pass:
-      - trace: [{ user: "Yes, cancel R1." }, &cancel { tool: cancel_reservation, arguments: { reservation_id: R1 } }]
+      - trace:
+          - { assistant: Shall I cancel R1? }
+          - { user: "Yes, please." }
+          - &cancel { tool: cancel_reservation, arguments: { reservation_id: R1 } }
     fail:
       - trace: [{ user: What would I get back? }, *cancel]
   look-up-before-change:
