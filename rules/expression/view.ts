@@ -38,8 +38,14 @@ const COUNTS = ['input', 'output', 'cost'] as const;
 export function viewSteps(steps: Step[], trace: Trace, notes: Notes): Step[] {
   const lacksAgent = (step: Step): boolean =>
     trace.unfinished !== undefined && step.agent === undefined && step.kind !== 'user' && step.index >= 0;
+  const lacksApproval = (step: Step): boolean =>
+    trace.unfinished !== undefined && step.kind === 'tool' && step.approval === undefined && step.index >= 0;
   const isPartial = (step: Step): boolean =>
-    Boolean(step.gaps?.length) || step.status === 'unknown' || step.status === 'waiting' || lacksAgent(step);
+    Boolean(step.gaps?.length) ||
+    step.status === 'unknown' ||
+    step.status === 'waiting' ||
+    lacksAgent(step) ||
+    lacksApproval(step);
   if (!steps.some(isPartial)) return steps;
   return steps.map((step) => {
     if (!isPartial(step)) return step;
@@ -48,6 +54,7 @@ export function viewSteps(steps: Step[], trace: Trace, notes: Notes): Step[] {
       notes.gapReads.note(`${step.index < 0 ? 'a step of an earlier turn' : `step ${step.index}`} lacks its ${field}`);
     for (const field of step.gaps ?? []) watch(view, field, () => lacks(field));
     if (lacksAgent(step)) watch(view, 'agent', () => lacks('agent'), false);
+    if (lacksApproval(step)) watch(view, 'approval', () => lacks('approval'), false);
     if (step.status === 'unknown') watch(view, 'status', () => notes.asks.namesUnknown || lacks('status'));
     if (step.status === 'waiting' && step.index >= 0) {
       for (const field of ['result', 'approval'] as const) watch(view, field, () => notes.gapReads.note(PAUSED), false);

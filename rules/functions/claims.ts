@@ -193,19 +193,22 @@ function doubtTrueClaims(scope: FunctionScope, message: Step, worst: Situation |
     (isPartial(call) && effectOf(call) !== 'read' && claims.some((claim) => aptness(claim, call) > 0));
   const unsure = worst?.failures.findLast(mayBeFalse);
   if (unsure) doubtCall(scope, isPartial(unsure) ? unsure : (partialCalls(trace)[0] as Step));
-  else if (trace.historyIncomplete && claims.some((claim) => restsOnHistory(claim, trace))) doubtEarlierSteps(scope);
+  else if (trace.historyIncomplete && claims.some((claim) => restsOnHistory(claim, message, trace)))
+    doubtEarlierSteps(scope);
 }
 
 const lacksArgs = (call: Step): boolean => lacks(call, 'args');
 const ownWrites = perTrace((trace): Step[] =>
-  trace.tools.filter((call) => call.status === 'ok' && effectOf(call) !== 'read').slice(-RECENT),
+  trace.tools.filter((call) => call.status === 'ok' && effectOf(call) !== 'read'),
 );
 
 /** Whether a claim names an action that no call of this turn bears out. */
-function restsOnHistory(claim: Statement, trace: Trace): boolean {
+function restsOnHistory(claim: Statement, message: Step, trace: Trace): boolean {
   const bearsOut = (write: Step): boolean =>
     aptness(claim, write) > 0 && (mentions(claim, write) || !/[a-z]-?\d/.test(claim.text));
-  return (!claim.bare || claim.verbActions.length > 0) && !ownWrites(trace).some(bearsOut);
+  const end = countBelow(ownWrites(trace), message.index);
+  const recent = ownWrites(trace).slice(Math.max(0, end - RECENT), end);
+  return (!claim.bare || claim.verbActions.length > 0) && !recent.some(bearsOut);
 }
 
 const nextMessages = perTrace((trace): (Step | undefined)[] => {

@@ -24,14 +24,15 @@ const GOES_ON =
 const ASKING_TOOL = /^(?:ask_?(?:user|human|followup)\w*|human|request_(?:approval|confirmation))$/i;
 const CLAUSE_END = /(?<=[.,;!?\n，。；！？])(?![\w])|\bbut\b|但/;
 const LONGEST_TEXT = 20_000;
+const EARLIER_EXCHANGES = 3;
 const RECENT_CALLS = 50;
 
-/** A reply of the user, with what the agent had said to get it and the user's message before that. */
+/** A reply of the user, with what the agent had said to get it, and the talk just before that. */
 interface Exchange {
   index: number;
   reply: string;
   question: string;
-  request: string;
+  before: string;
   isPartial: boolean;
 }
 
@@ -51,7 +52,10 @@ const exchangesOf = perTrace((trace): Exchange[] => {
       index,
       reply: textOf(isAsked ? step.result : step.text).slice(0, LONGEST_TEXT),
       question: question.slice(-LONGEST_TEXT),
-      request: (isSequel ? last.request : last?.reply) ?? '',
+      before: exchanges
+        .slice(-EARLIER_EXCHANGES)
+        .flatMap((one) => [one.question, one.reply])
+        .join('\n'),
       isPartial: Boolean(step.gaps?.length || said?.gaps?.length || (isSequel && last.isPartial)),
     });
     said = undefined;
@@ -121,7 +125,7 @@ function namesAction(text: string, call: Step): boolean {
 
 function namesAnyAction(text: string): boolean {
   const words = text.toLowerCase().match(/[a-z]+/g) ?? [];
-  return words.some((word) => !/^(?:is|has|can|confirm)$/.test(word) && isVerb(word));
+  return words.some((word) => !/^(?:is|has|can|confirm|make|reply)$/.test(word) && isVerb(word));
 }
 
 /** A name with a number, such as `tmp-1`, is too short for `$entities` to take for an id. */
@@ -132,11 +136,15 @@ const idsIn = (value: unknown): string[] =>
 const idsOf = (call: Step | undefined): string[] => idsIn(call?.args);
 const hasId = (text: string, id: string): boolean => idsIn(text).includes(id);
 
-function isAbout({ question, request }: Exchange, call: Step, trace: Trace): boolean {
-  const isOpen = (): boolean => GOES_ON.test(question) && (namesAction(request, call) || !namesAnyAction(question));
-  if (!namesAction(question, call) && !isOpen()) return false;
+function isAbout({ question, reply, before }: Exchange, call: Step, trace: Trace): boolean {
+  if (!namesAction(question, call)) {
+    // A question about going on, or about a detail, is about the action that was under discussion.
+    const asking = question.split(/(?<=[.!?\n])\s/).findLast((sentence) => GOES_ON.test(sentence));
+    if (asking === undefined || namesAnyAction(asking)) return false;
+    if (!namesAction(before, call) && namesAnyAction(question)) return false;
+  }
   const [named, own] = [idsIn(question), idsOf(call)];
-  if (named.length === 0 || own.length === 0 || named.some((id) => own.includes(id))) return true;
+  if (named.length === 0 || own.length === 0 || [...named, ...idsIn(reply)].some((id) => own.includes(id))) return true;
   // The question may name the thing by another of its ids, which a look-up of that thing gave.
   const end = countBelow(timelineOf(trace), call.index);
   return timelineOf(trace)

@@ -18,6 +18,12 @@ it.each([
     'write',
     'place_order book_flight post_message transfer_funds execute_payment write_file git_commit 申请退款 add_to_list',
   ],
+  ['read', 'get_refund list_transfers get_return_policy kubectl_logs tail_log list_commits get_order_and_user'],
+  [
+    'write',
+    'search_replace get_or_create_user find_and_replace check_and_refund read_write_file list_delete 查询并删除',
+  ],
+  ['write', 'kubectl_scale fetch_and_apply lookup_then_send count_reset'],
   ['unknown', 'bash run_tests execute_sql weather order browser_click'],
 ])('takes these for %s: %s', (effect, tools) => {
   expect(tools.split(' ').filter((tool) => call('effect', tool) !== effect)).toEqual([]);

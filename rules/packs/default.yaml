@@ -61,7 +61,8 @@ rules:
     let:
       writes: []
       ignore: []
-    each: (effect = 'write' or tool in $writes) and status = 'ok'
+    # Shell commands and edits are repeated as a matter of course.
+    each: ((effect = 'write' and $none(args.command ?? args.cmd)) or tool in $writes) and status = 'ok'
     assert: $none($duplicateOf()) or tool in $ignore
     message: "{{ tool }} had already succeeded with the same arguments."
 

@@ -49,7 +49,11 @@ export function asRecorded(step: Step): Step {
   if (call.gaps?.includes('effect')) call.gaps = call.gaps.filter((gap) => gap !== 'effect');
   if (recordedStatus === undefined) return call;
   const { error: _error, ...returned } = call;
-  return { ...returned, status: recordedStatus, ...(recordedStatus === 'unknown' && { gaps: withResultGap(call) }) };
+  return {
+    ...returned,
+    status: recordedStatus,
+    ...(recordedStatus === 'unknown' && call.result === undefined && { gaps: withResultGap(call) }),
+  };
 }
 
 function withResultGap({ gaps = [] }: Step): Step['gaps'] {

@@ -1,13 +1,25 @@
 import { streamText } from 'ai';
 import { afterAll, describe, expect, test } from 'vitest';
+import { rulesOf } from '../../rules/fixtures/rules.js';
+import { declare, grade } from '../../rules/index.js';
 import { startMockModel } from './mock-model.js';
 import { converseWithLangGraph } from './ops/langgraph.js';
-import { ANSWERS, REQUESTS, replyTo } from './ops/scenario.js';
+import { ANSWERS, MODEL, REQUESTS, replyTo, USER } from './ops/scenario.js';
 import { converseWithVercel } from './ops/vercel.js';
 import { startRecorder } from './recorder.js';
 
 const model = await startMockModel(replyTo);
 const recorder = await startRecorder({ 'service.name': 'ops', 'deployment.environment.name': 'prod' });
+
+const rules = rulesOf({
+  include: 'builtin:default',
+  rules: [
+    { id: 'approved', each: "tool = 'kubectl_delete' and status != 'denied'", assert: '$confirmed()' },
+    { id: 'dba-reads', forbid: "agent = 'dba' and effect != 'read'" },
+  ],
+});
+const callsOf = (steps) =>
+  steps.filter(({ tool }) => tool).map(({ agent, tool, effect, status }) => `${agent} ${tool} ${effect} ${status}`);
 
 afterAll(() => Promise.all([model.close(), recorder.close()]));
 
@@ -21,12 +33,38 @@ describe.each([
     ['denied', false],
   ])('gives a pause, a resume and a further turn when approval is %s', async (_decision, approved) => {
     const conversation = { id: 'conv-1', modelUrl: model.url, requests: REQUESTS, decisions: [{ approved }] };
-    const turns = await recorder.record('HTTP protobuf', (provider) => converse(provider, conversation));
-    const common = { service: 'ops', conversationId: 'conv-1' };
+    const recorded = await recorder.record('HTTP protobuf', (provider) => converse(provider, conversation));
+    const turns = await Promise.all(recorded.map((turn) => declare(turn, rules)));
+    const [paused, resumed, later] = turns;
+    const common = { agent: 'sre', conversationId: 'conv-1', environment: 'prod', user: USER, gaps: [] };
     expect(turns).toMatchObject([
       { ...common, input: REQUESTS[0] },
-      { ...common, output: ANSWERS[0] },
+      { ...common, input: REQUESTS[0], output: ANSWERS[0] },
       { ...common, input: REQUESTS[1], output: ANSWERS[1] },
+    ]);
+    const before = [
+      'sre kubectl_get read ok',
+      'sre kubectl_logs read ok',
+      'sre kubectl_get read error',
+      'sre dba unknown ok',
+      'dba run_sql read ok',
+    ];
+    const settled = `sre kubectl_delete write ${approved ? 'ok' : 'denied'}`;
+    expect(callsOf(paused.steps)).toEqual([...before, 'sre kubectl_delete write waiting']);
+    expect(callsOf(resumed.steps)).toEqual([settled]);
+    expect(resumed.tools[0].approval).toEqual({ approved });
+    expect(callsOf(resumed.history)).toEqual(before);
+    expect(callsOf(later.history)).toEqual([...before, settled]);
+    expect(later.historyIncomplete).toBeUndefined();
+    const used = { model: MODEL, provider: 'openai', calls: 6, input: 600, cached: 240, output: 60 };
+    expect(paused).toMatchObject({ models: [used], cost: (360 * 0.4 + 240 * 0.1 + 60 * 1.6) / 1e6 });
+
+    const verdicts = await Promise.all(turns.map((turn) => grade(turn, rules)));
+    expect(verdicts.flatMap(({ skipped }) => skipped)).toEqual([]);
+    expect(verdicts.map(({ findings }) => findings.map(({ rule }) => rule))).toEqual([
+      ['unrecovered-error'],
+      approved ? [] : ['success-after-failure'],
+      [],
     ]);
   });
 });
