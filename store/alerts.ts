@@ -152,7 +152,7 @@ export class AlertLedger {
       FROM (
         SELECT trace_id, last_received, ${failed} AS is_failed FROM verdicts FINAL
         WHERE last_received >= ${from} AND last_received < ${to} AND received >= ${since} AND status != 'ungraded'
-          AND category != 'tool_outage' AND ${notImported(sql`received >= ${from}`)})`);
+          AND category != 'tool_outage' AND cause != 'import' AND ${notImported(sql`received >= ${from}`)})`);
   }
 
   // The inner list lets FINAL read only a few granules of a long ledger.
@@ -177,7 +177,7 @@ export class AlertLedger {
       FROM (${this.#waiting()}) AS w
       LEFT JOIN (
         SELECT trace_id, graded_at, last_received, recheck_at, ${HARD_RULES} AS hard_rules,
-          has(gaps, 'steps') AND NOT has(step_status, 'unknown') AS is_certain
+          has(gaps, 'steps') AND NOT hasAny(step_status, ['unknown', 'waiting']) AS is_certain
         FROM verdicts WHERE ${ofWaiting} ORDER BY graded_at DESC LIMIT 1 BY trace_id) AS v ON v.trace_id = w.trace_id
       LEFT JOIN (
         SELECT trace_id, max(received) AS newest FROM evidence
@@ -187,7 +187,7 @@ export class AlertLedger {
   }
 }
 
-// `cause` cannot tell: it is `live` after an import on top of live spans, and `regrade` after any regrade.
+// `cause` alone cannot tell: it is `live` after an import on top of live spans, and `regrade` after any regrade.
 function notImported(arrivals: Sql): Sql {
   return sql`last_received NOT IN (SELECT DISTINCT received FROM evidence WHERE ${arrivals} AND imported)`;
 }

@@ -28,12 +28,12 @@ export async function appendEvidence(store: Store, batch: readonly Evidence[], o
     const text = JSON.stringify(given.type === 'trace' ? { ...given, entry: withoutToolList(given.entry) } : given);
     const body = options.mask(text);
     // A mask never moves a record to another trace.
-    const row: unknown[] = [received, options.imported ?? false, given.traceId, given.type, body.length];
+    const row: unknown[] = [received, options.imported ?? false, given.traceId, typeOf(given), body.length];
     const evidence: Evidence = body === text ? given : JSON.parse(body);
     if (evidence.type === 'span') addSpanColumns(row, evidence);
     else if (evidence.type === 'trace' && given.type === 'trace') {
       const { service = '', conversationId = '', start } = evidence.entry.trace;
-      row.push(true, service, conversationId, Math.round(start * 1000), digestOf(given), ...NOT_A_SPAN);
+      row.push(true, service, conversationId, Math.round(start * 1000), digestOf(given.entry), ...NOT_A_SPAN);
     } else row.push(false, '', '', 0, '', ...NOT_A_SPAN);
     // The body goes in as a JSON object, which ClickHouse keeps as written: escaping it again would double the work.
     return `${encodeRow(row).slice(0, -1)},${body}]`;
@@ -41,6 +41,11 @@ export async function appendEvidence(store: Store, batch: readonly Evidence[], o
   await store.ingest.insert('evidence', COLUMNS, joinLines(lines));
   // So slow an insert may have landed behind a checkpoint. Unacknowledged, it is sent again under a new stamp.
   if (store.clock.now() - received > VISIBLE_WITHIN_US / 2) throw new StoreError({ type: 'INSERT_TOO_SLOW' });
+}
+
+/** An evaluation is filed as a score: it is about the run and no part of it, so it does not show that the run goes on. */
+function typeOf(evidence: Evidence): Evidence['type'] {
+  return evidence.type === 'log' && evidence.name?.startsWith('gen_ai.evaluation.') ? 'score' : evidence.type;
 }
 
 function addSpanColumns(row: unknown[], span: Span): void {

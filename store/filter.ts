@@ -1,4 +1,4 @@
-import { allOf, type Sql, sql } from './sql.js';
+import { allOf, raw, type Sql, sql } from './sql.js';
 
 export interface TraceFilter {
   ids?: string[];
@@ -14,17 +14,33 @@ export interface TraceFilter {
   tool?: string;
   /** A call with one of these statuses; of `tool`, when that is given. */
   toolStatus?: string[];
+  /** With a step by this agent, which is not the trace's own. With `tool` or `toolStatus`, that step is the call. */
+  subAgent?: string;
   conversation?: string;
+  environment?: string;
+  user?: string;
+  model?: string;
+  /** US dollars. A trace whose cost is unknown never matches. */
+  minCost?: number;
+  score?: ScoreFilter;
   text?: string;
 }
 
+/** A score of this name: any, one whose value or label is `equals`, or one whose number is within a bound. */
+export interface ScoreFilter {
+  name: string;
+  equals?: string;
+  bound?: [comparison: '<' | '<=' | '>' | '>=', limit: number];
+}
+
+/** The number in `score`, an item of `verdicts.scores`: 1 or 0 for a boolean, and NULL for text. */
+export const SCORE_NUMBER =
+  "if(JSONType(score, 'value') = 'String', NULL, JSONExtract(score, 'value', 'Nullable(Float64)'))";
+
 /** The filter as a condition on `verdicts FINAL`. */
 export function matching(filter: TraceFilter): Sql {
-  const { ids, since, until, status, agent, version, rule, category, tool, toolStatus, conversation, text } = filter;
-  const isCall = allOf([
-    tool !== undefined && sql`call_tool = ${tool}`,
-    toolStatus && sql`call_status IN ${toolStatus}`,
-  ]);
+  const { ids, since, until, status, agent, version, rule, category, conversation, text } = filter;
+  const { environment, user, model, minCost, score } = filter;
   return allOf([
     ids && sql`trace_id IN ${ids}`,
     since !== undefined && sql`received >= ${Math.round(since * 1000)}`,
@@ -34,18 +50,47 @@ export function matching(filter: TraceFilter): Sql {
     version !== undefined && sql`version = ${version}`,
     rule !== undefined && sql`has(finding_rule, ${rule})`,
     category !== undefined && sql`category = ${category}`,
-    (tool ?? toolStatus) !== undefined &&
-      sql`arrayExists((call_tool, call_status) -> ${isCall}, step_tool, step_status)`,
+    withStep(filter),
     conversation !== undefined && sql`conversation_id = ${conversation}`,
+    environment !== undefined && sql`environment = ${environment}`,
+    user !== undefined && sql`user = ${user}`,
+    model !== undefined && sql`has(model_names, ${model})`,
+    minCost !== undefined && sql`cost >= ${minCost}`,
+    score && withScore(score),
     text ? containing(text) : undefined,
   ]);
+}
+
+function withStep({ tool, toolStatus, subAgent }: TraceFilter): Sql | undefined {
+  const isCall = allOf([
+    tool !== undefined && sql`call_tool = ${tool}`,
+    toolStatus && sql`call_status IN ${toolStatus}`,
+  ]);
+  if (subAgent !== undefined) {
+    return sql`agent != ${subAgent} AND arrayExists((call_tool, call_status, maker) -> maker = ${subAgent} AND ${isCall},
+      step_tool, step_status, arrayResize(step_agent, length(step_tool)))`;
+  }
+  if (tool === undefined && !toolStatus) return undefined;
+  return sql`arrayExists((call_tool, call_status) -> ${isCall}, step_tool, step_status)`;
+}
+
+function withScore({ name, equals, bound }: ScoreFilter): Sql {
+  const number = raw(SCORE_NUMBER);
+  const fits = allOf([
+    sql`JSONExtractString(score, 'name') = ${name}`,
+    equals !== undefined &&
+      sql`JSONExtractString(score, 'value') = ${equals} OR JSONExtractString(score, 'label') = ${equals}
+        OR ${number} = toFloat64OrNull(${equals})`,
+    bound && sql`${number} ${raw(bound[0])} ${bound[1]}`,
+  ]);
+  return sql`arrayExists(score -> ifNull(${fits}, 0), scores)`;
 }
 
 function containing(text: string): Sql {
   // Folding case beyond ASCII is several times slower, so it is kept for text that needs it.
   const position = /^[ -~]*$/.test(text) ? sql`positionCaseInsensitive` : sql`positionCaseInsensitiveUTF8`;
   const within = (column: Sql): Sql => sql`arrayExists(part -> ${position}(part, ${text}) > 0, ${column})`;
-  return sql`trace_id = ${text} OR conversation_id = ${text} OR ${within(sql`[input, output]`)}
+  return sql`trace_id = ${text} OR conversation_id = ${text} OR ${within(sql`[input, output, error]`)}
     OR ${within(sql`step_text`)} OR ${within(sql`step_args`)} OR ${within(sql`step_result`)}
     OR ${within(sql`step_error`)}`;
 }

@@ -3,7 +3,7 @@ export { appendEvidence } from './append.js';
 export { type Arrival, arrivalsAfter, tracesIn, VISIBLE_WITHIN_US } from './arrivals.js';
 export { readCheckpoint, type Shard, writeCheckpoint } from './checkpoint.js';
 export { type Connection, StoreError } from './connection.js';
-export type { TraceFilter } from './filter.js';
+export type { ScoreFilter, TraceFilter } from './filter.js';
 export { withFreeIds } from './import.js';
 export { countTraces, listPositions, type Position, summariesOf, type TraceSummary } from './list.js';
 export { indexArrivals, type Location, locate, locateIndexed, turnsAround } from './locate.js';

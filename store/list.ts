@@ -1,6 +1,7 @@
 import { matching, type TraceFilter } from './filter.js';
 import type { Store } from './open.js';
 import { allOf, raw, sql } from './sql.js';
+import type { StoredScore } from './verdicts.js';
 
 export interface TraceSummary {
   traceId: string;
@@ -19,6 +20,16 @@ export interface TraceSummary {
   toolCalls: number;
   /** The first 200 characters. */
   input: string;
+  environment: string;
+  user: string;
+  /** The names of the models that were called. */
+  models: string[];
+  /** US dollars; null when unknown. */
+  cost: number | null;
+  /** The first 200 characters of what ended the run. */
+  error: string;
+  /** Each score's value, by name. */
+  scores: Record<string, StoredScore['value']>;
 }
 
 /** A place in the newest-first order. */
@@ -30,7 +41,8 @@ const SUMMARY_COLUMNS = raw(`
   arrayDistinct(arraySort((rule, severity) -> severity, v.finding_rule, v.finding_severity)) AS rules,
   v.agent AS agent, v.version AS version, v.conversation_id AS conversationId, intDiv(v.received, 1000) AS received,
   v.start_ms AS start, v.duration_ms AS durationMs, countEqual(v.step_kind, 'tool') AS toolCalls,
-  leftUTF8(v.input, 200) AS input`);
+  leftUTF8(v.input, 200) AS input, v.environment AS environment, v.user AS user, v.model_names AS models,
+  v.cost AS cost, leftUTF8(v.error, 200) AS error, v.scores AS scores`);
 
 export async function listPositions(
   store: Store,
@@ -50,11 +62,17 @@ export async function listPositions(
 
 /** In the order given. The wide columns are read for these rows alone. */
 export async function summariesOf(store: Store, traceIds: string[]): Promise<TraceSummary[]> {
-  const rows = await store.api.rows<TraceSummary>(sql`
+  const rows = await store.api.rows<Omit<TraceSummary, 'scores'> & { scores: string[] }>(sql`
     SELECT ${SUMMARY_COLUMNS} FROM verdicts AS v WHERE trace_id IN ${traceIds}
     ORDER BY graded_at DESC LIMIT 1 BY trace_id`);
-  const byId = new Map(rows.map((row) => [row.traceId, row]));
+  const byId = new Map(rows.map((row) => [row.traceId, { ...row, scores: valuesOf(row.scores) }]));
   return traceIds.flatMap((id) => byId.get(id) ?? []);
+}
+
+function valuesOf(scores: string[]): TraceSummary['scores'] {
+  return Object.fromEntries(
+    scores.map((text): StoredScore => JSON.parse(text)).map(({ name, value }) => [name, value]),
+  );
 }
 
 export async function countTraces(store: Store, filter: TraceFilter): Promise<number> {

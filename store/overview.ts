@@ -21,6 +21,7 @@ export interface Figures {
 
 export interface ToolFigures {
   tool: string;
+  /** Without those that wait for approval or were denied: they did not run. */
   calls: number;
   errors: number;
   timeouts: number;
@@ -84,7 +85,8 @@ export async function readOverview(store: Store, filter: TraceFilter, { origin, 
         ${percentiles(sql`quantilesTDigestIf(0.5, 0.95)(ifNull(took, 0), took IS NOT NULL)`)}
       FROM (SELECT step_tool, step_status, step_duration_ms ${from} ${where})
       ARRAY JOIN step_tool AS tool, step_status AS ending, step_duration_ms AS took
-      WHERE tool != '' GROUP BY tool ORDER BY errors + timeouts DESC, calls DESC, tool LIMIT ${TOP}`),
+      WHERE tool != '' AND ending NOT IN ('waiting', 'denied')
+      GROUP BY tool ORDER BY errors + timeouts DESC, calls DESC, tool LIMIT ${TOP}`),
   ]);
   const figuresOf = ({ kind, time, agent, version, categories, ...figures }: Row): Figures => figures;
   const ofKind = (kind: number): Row[] => rows.filter((row) => row.kind === kind);

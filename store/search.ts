@@ -44,6 +44,9 @@ export interface Facets {
   rule: string[];
   category: string[];
   tool: string[];
+  environment: string[];
+  user: string[];
+  model: string[];
 }
 
 /** The commonest values of each filter, for a list to choose from. A verdict that was replaced may add one. */
@@ -54,6 +57,9 @@ export function readFacets(store: Store): Promise<Facets> {
     category: 'topK(200)(v.category)',
     rule: 'topKArray(200)(finding_rule)',
     tool: 'topKArray(200)(step_tool)',
+    environment: 'topK(200)(v.environment)',
+    user: 'topK(200)(v.user)',
+    model: 'topKArray(200)(model_names)',
   }).map(([name, values]) => `arraySort(arrayFilter(value -> value != '', ${values})) AS ${name}`);
   return store.api.row(sql`SELECT ${raw(columns.join(', '))} FROM verdicts AS v`);
 }

@@ -1,4 +1,4 @@
-import { asText, type Finding, type Json, type Trace, type Verdict } from '../trace/index.js';
+import { asText, type Finding, type Json, type Score, type Trace, type Verdict } from '../trace/index.js';
 import type { Store } from './open.js';
 import type { StoredTrace } from './read.js';
 import { encodeRow, uint32 } from './row.js';
@@ -24,6 +24,17 @@ const EXCERPT_LENGTH = 4000;
 
 const excerpt = (text = ''): string => text.slice(0, EXCERPT_LENGTH);
 const jsonExcerpt = (value: Json | undefined): string => excerpt(asText(value));
+
+/** A score as `verdicts` holds it. A value that is no number or boolean is text. */
+export interface StoredScore extends Score {
+  name: string;
+  value: string | number | boolean;
+}
+
+function storedScore([name, { value, label, comment }]: [string, Score]): StoredScore {
+  const isFigure = typeof value === 'number' || typeof value === 'boolean';
+  return { name, value: isFigure ? value : jsonExcerpt(value), label: excerpt(label), comment: excerpt(comment) };
+}
 
 /** Names a finding across readings. A step's index would not: late spans shift it. */
 function findingKey({ rule, spanId }: Finding): string {
@@ -68,6 +79,17 @@ const COLUMNS: Record<string, (reading: Reading) => unknown> = {
   step_args: ({ trace }) => trace.steps.map((step) => jsonExcerpt(step.args)),
   step_result: ({ trace }) => trace.steps.map((step) => jsonExcerpt(step.result)),
   step_error: ({ trace }) => trace.steps.map((step) => excerpt(step.error)),
+  environment: ({ trace }) => trace.environment ?? '',
+  user: ({ trace }) => trace.user ?? '',
+  error: ({ trace }) => excerpt(trace.error),
+  cost: ({ trace }) => trace.cost ?? null,
+  model_names: ({ trace }) => [...new Set(trace.models.map(({ model }) => model))],
+  models: ({ trace }) => trace.models,
+  scores: ({ trace }) => Object.entries(trace.scores).map(storedScore),
+  step_agent: ({ trace }) => trace.steps.map((step) => step.agent ?? ''),
+  step_effect: ({ trace }) => trace.steps.map((step) => step.effect ?? ''),
+  step_approved: ({ trace }) => trace.steps.map((step) => step.approval?.approved ?? null),
+  step_decided_by: ({ trace }) => trace.steps.map((step) => step.approval?.by ?? ''),
 };
 const VALUES = Object.values(COLUMNS);
 

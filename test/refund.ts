@@ -30,3 +30,10 @@ export async function gradedEntry(server: ServerProcess, spans: WireSpan[]) {
   await server.settled();
   return server.get(`/api/traces/${spans[0]?.traceId}`);
 }
+
+/** The rows of a query that must succeed. */
+export async function rowsOf(server: ServerProcess, sql: string): Promise<unknown[][]> {
+  const reply = (await (await server.post('/api/query', { sql })).json()) as { rows: unknown[][]; message?: string };
+  expect(reply.message).toBeUndefined();
+  return reply.rows;
+}

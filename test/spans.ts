@@ -11,7 +11,7 @@ export interface WireSpan {
   kind: number;
   startTimeUnixNano: string;
   endTimeUnixNano: string;
-  attributes: { key: string; value: { stringValue: string } | { intValue: number } }[];
+  attributes: { key: string; value: { stringValue: string } | { intValue: number } | { boolValue: boolean } }[];
   status: { code: number; message?: string };
 }
 
@@ -90,6 +90,23 @@ export function turnSpans(turn: Turn): WireSpan[] {
     'gen_ai.output.messages': textMessage('assistant', answer),
   });
   return [...tools, root];
+}
+
+/** An evaluator's verdict on a span, as the body of a request to `/v1/logs`. `time` is in epoch milliseconds. */
+export function evaluationRequest(
+  { traceId, spanId }: WireSpan,
+  name: string,
+  value: number,
+  time = Date.now(),
+): object {
+  const record = {
+    traceId,
+    spanId,
+    eventName: 'gen_ai.evaluation.result',
+    timeUnixNano: String(BigInt(time) * 1_000_000n),
+    attributes: wireAttributes({ 'gen_ai.evaluation.name': name, 'gen_ai.evaluation.score.value': value }),
+  };
+  return { resourceLogs: [{ scopeLogs: [{ logRecords: [record] }] }] };
 }
 
 export function otlpRequest(spans: WireSpan[], resource: Attributes = { 'service.name': 'shop' }): object {

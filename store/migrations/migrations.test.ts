@@ -4,6 +4,7 @@ import { readCheckpoint, writeCheckpoint } from '../checkpoint.js';
 import { openStore, type Store } from '../open.js';
 import { sql } from '../sql.js';
 import { firstTables } from './001-first-tables.js';
+import { whoWhereCost } from './002-who-where-cost.js';
 import { migrate, SCHEMA_VERSION } from './index.js';
 
 let store: Store;
@@ -35,6 +36,17 @@ test("a cluster's statements parse, and put a Distributed table over each replic
   for (const statement of statements) await store.api.row(sql`SELECT formatQuery(${statement})`);
   expect(statements.filter((text) => text.includes('ENGINE = Replicated'))).toHaveLength(firstTables().length);
   expect(statements.filter((text) => text.includes('ENGINE = Distributed'))).toHaveLength(firstTables().length);
+});
+
+test('on a cluster, each table is altered before the Distributed table over it', async () => {
+  const statements = whoWhereCost({ name: 'main', database: 'tracegrade' });
+  for (const statement of statements) await store.api.row(sql`SELECT formatQuery(${statement})`);
+  expect(statements.map((text) => /\.(\w+) ON CLUSTER 'main'/.exec(text)?.[1])).toEqual([
+    'evidence_local',
+    'evidence',
+    'verdicts_local',
+    'verdicts',
+  ]);
 });
 
 test('a newer schema is refused', async () => {

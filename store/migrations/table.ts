@@ -34,6 +34,12 @@ export function createTable({ name, columns, engine, layout, shardBy, settings }
   ];
 }
 
+/** A Distributed table has a list of columns of its own, which changes once the tables below it have. */
+export function alterTable(name: string, change: string, cluster?: Cluster): string[] {
+  const tables = cluster ? [holderOf(name, cluster), everywhere(name, cluster)] : [name];
+  return tables.map((table) => `ALTER TABLE ${table} ${change}`);
+}
+
 /** What to name in ALTER and DELETE, which act on the tables that hold the rows. */
 export function holderOf(name: string, cluster?: Cluster): string {
   return everywhere(cluster ? `${name}_local` : name, cluster);

@@ -29,7 +29,7 @@ ORDER BY flagged DESC`,
     sql: `SELECT tool, count() AS calls, round(100 * avg(status IN ('error', 'timeout')), 1) AS error_percent,
   round(quantile(0.95)(duration_ms), 1) AS p95_ms
 FROM steps
-WHERE kind = 'tool'
+WHERE kind = 'tool' AND status NOT IN ('waiting', 'denied')
 GROUP BY tool
 ORDER BY calls DESC`,
   },
@@ -81,6 +81,29 @@ FROM spans
 WHERE start > now() - INTERVAL 1 DAY
 GROUP BY operation
 ORDER BY span_count DESC`,
+  },
+  {
+    title: 'Cost by day and model',
+    sql: `SELECT toDate(received) AS day, model, round(sum(cost), 4) AS dollars, countIf(cost IS NULL) AS unpriced
+FROM models
+GROUP BY day, model
+ORDER BY day, dollars DESC`,
+  },
+  {
+    title: 'Writes and their approvals, by who made them',
+    sql: `SELECT environment, step_agent, tool, countIf(status = 'ok') AS done,
+  countIf(status = 'ok' AND approved) AS done_with_approval, countIf(status = 'denied') AS denied
+FROM steps
+WHERE effect = 'write'
+GROUP BY environment, step_agent, tool
+ORDER BY done DESC`,
+  },
+  {
+    title: 'Scores by agent and version',
+    sql: `SELECT name, agent, version, count() AS scored, round(avg(number), 2) AS mean
+FROM scores
+GROUP BY name, agent, version
+ORDER BY name, agent, version`,
   },
   {
     title: 'How often reviewers agree with each rule',

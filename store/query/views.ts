@@ -1,3 +1,5 @@
+import { SCORE_NUMBER } from '../filter.js';
+
 type Column = [name: string, type: string, expression: string, description: string];
 
 interface View {
@@ -19,6 +21,13 @@ const TIME = "DateTime64(6, 'UTC')";
 const ATTRIBUTES = 'Map(String, String)';
 const time = (microseconds: string): string => `fromUnixTimestamp64Micro(${microseconds}, 'UTC')`;
 const ofFinding = (key: string): string => `JSONExtractString(finding, '${key}')`;
+const ofScore = (key: string): string => `JSONExtractString(score, '${key}')`;
+const ofModel = (key: string, type: string): string => `JSONExtract(used, '${key}', '${type}')`;
+// Rows that are older than a column have an empty array in it.
+const forEachStep = (column: string): string => `arrayResize(t.${column}, length(t.step_kind))`;
+const HAS_ARRIVED = "t.spans > 0 OR t.status != 'ungraded'";
+const COUNT = 'Nullable(UInt64)';
+const FIGURE = 'Nullable(Float64)';
 
 const TRACE_ID: Column = ['trace_id', 'String', 't.trace_id', 'Joins the views to each other'];
 const OF_THE_TRACE: Column[] = [
@@ -27,7 +36,13 @@ const OF_THE_TRACE: Column[] = [
   ['agent', 'String', 't.agent', "The agent's name, else the service's"],
   ['version', 'String', 't.version', "The agent's version"],
 ];
+const WHERE_AND_WHO: Column[] = [
+  ['environment', 'String', 't.environment', 'Where the trace ran, such as production'],
+  ['user', 'String', 't.user', 'Whom the trace served'],
+];
 
+// A new column goes last, under a name that no released view has for something else: in a join, ClickHouse takes a
+// bare name from the left side without a word.
 export const VIEWS: View[] = [
   {
     name: 'spans',
@@ -64,7 +79,7 @@ export const VIEWS: View[] = [
   {
     name: 'traces',
     description: 'One row for each trace, with its latest verdict.',
-    source: "{database}.verdicts AS t FINAL WHERE t.spans > 0 OR t.status != 'ungraded'",
+    source: `{database}.verdicts AS t FINAL WHERE ${HAS_ARRIVED}`,
     columns: [
       ...OF_THE_TRACE,
       ['service', 'String', 't.service', "The resource's service.name"],
@@ -102,6 +117,16 @@ export const VIEWS: View[] = [
       ['tools', 'Array(String)', "arrayFilter(name -> name != '', t.step_tool)", 'The tools called, in order'],
       ['graded_at', TIME, time('t.graded_at'), 'When the verdict was made'],
       ['rules_hash', 'String', 't.rules_hash', 'Names the rules that made it'],
+      ...WHERE_AND_WHO,
+      ['models', 'Array(String)', 't.model_names', 'The models called'],
+      ['cost', FIGURE, 't.cost', 'In US dollars; NULL when a price or a count is unknown'],
+      ['run_error', 'String', 't.error', "What ended the run, such as the provider's 429: a rule's `error`"],
+      [
+        'scores',
+        `Map(String, ${FIGURE})`,
+        `arrayMap(score -> (${ofScore('name')}, ${SCORE_NUMBER}), t.scores)`,
+        "Each score's number, as scores['helpful']; NULL when it has none, or was not given",
+      ],
     ],
   },
   {
@@ -111,7 +136,8 @@ export const VIEWS: View[] = [
     source: `{database}.verdicts AS t ARRAY JOIN arrayEnumerate(t.step_kind) AS s_number, t.step_kind AS s_kind,
       t.step_tool AS s_tool, t.step_status AS s_status, t.step_duration_ms AS s_duration, t.step_round AS s_round,
       t.step_span_id AS s_span_id, t.step_text AS s_text, t.step_args AS s_args, t.step_result AS s_result,
-      t.step_error AS s_error
+      t.step_error AS s_error, ${forEachStep('step_agent')} AS s_agent, ${forEachStep('step_effect')} AS s_effect,
+      ${forEachStep('step_approved')} AS s_approved, ${forEachStep('step_decided_by')} AS s_decided_by
       WHERE (t.trace_id, t.graded_at) IN (SELECT trace_id, max(graded_at) FROM {database}.verdicts GROUP BY trace_id)`,
     columns: [
       ...OF_THE_TRACE,
@@ -121,11 +147,16 @@ export const VIEWS: View[] = [
       ['tool', 'String', 's_tool', 'Of a call'],
       ['args', 'String', 's_args', "Of a call, as JSON: JSONExtractString(args, 'order_id')"],
       ['result', 'String', 's_result', 'Of a call, as JSON or plain text'],
-      ['status', 'String', 's_status', 'Of a call: ok, error, timeout or unknown'],
+      ['status', 'String', 's_status', 'Of a call: ok, error, timeout, unknown, waiting or denied'],
       ['error', 'String', 's_error', 'Why the call failed'],
       ['duration_ms', 'Nullable(Float64)', 'round(toFloat64(s_duration), 3)', 'NULL when no span timed it'],
       ['round', 'Nullable(UInt32)', 's_round', 'Calls made in parallel share one'],
       ['span_id', 'String', 's_span_id', 'The span that shows it, if one does'],
+      ...WHERE_AND_WHO,
+      ['step_agent', 'String', 's_agent', "Who made the step: the trace's `agent`, or a sub-agent"],
+      ['effect', 'String', 's_effect', 'Of a call: read, write or unknown'],
+      ['approved', 'Nullable(Bool)', 's_approved', 'Of a call; NULL when no decision on it is recorded'],
+      ['decided_by', 'String', 's_decided_by', 'Who approved or refused the call'],
     ],
   },
   {
@@ -142,6 +173,38 @@ export const VIEWS: View[] = [
       ['message', 'String', ofFinding('message'), 'What the rule found'],
       ['step', 'Nullable(UInt32)', "JSONExtract(finding, 'step', 'Nullable(UInt32)')", 'NULL for the trace as a whole'],
       ['span_id', 'String', ofFinding('spanId'), "That step's span, if it has one"],
+      ...WHERE_AND_WHO,
+    ],
+  },
+  {
+    name: 'models',
+    description: 'One row for each model that a trace called.',
+    source: '{database}.verdicts AS t FINAL ARRAY JOIN t.models AS used',
+    columns: [
+      ...OF_THE_TRACE,
+      ...WHERE_AND_WHO,
+      ['model', 'String', ofModel('model', 'String'), "The model's name"],
+      ['provider', 'String', ofModel('provider', 'String'), 'Who served it'],
+      ['calls', 'UInt64', ofModel('calls', 'UInt64'), 'How often the trace called it'],
+      ['input_tokens', COUNT, ofModel('input', COUNT), 'Cached ones included; NULL when some call lacks the count'],
+      ['cached_tokens', COUNT, ofModel('cached', COUNT), 'Read from the cache'],
+      ['output_tokens', COUNT, ofModel('output', COUNT), 'NULL when some call lacks the count'],
+      ['cost', FIGURE, ofModel('cost', FIGURE), 'In US dollars; NULL when the price or a count is unknown'],
+    ],
+  },
+  {
+    name: 'scores',
+    description: 'One row for each score of a trace, with its latest value.',
+    // A score may come before its trace.
+    source: `{database}.verdicts AS t FINAL ARRAY JOIN t.scores AS score WHERE ${HAS_ARRIVED}`,
+    columns: [
+      ...OF_THE_TRACE,
+      ...WHERE_AND_WHO,
+      ['name', 'String', ofScore('name'), "The score's name"],
+      ['value', 'String', ofScore('value'), 'As plain text or JSON'],
+      ['number', FIGURE, SCORE_NUMBER, 'The value, where it is a number; 1 for true and 0 for false'],
+      ['label', 'String', ofScore('label'), "An evaluator's word for the value, such as pass"],
+      ['comment', 'String', ofScore('comment'), "The giver's comment or explanation"],
     ],
   },
   {
