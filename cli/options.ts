@@ -11,7 +11,14 @@ export interface Filter {
   rule?: string;
   category?: string;
   tool?: string;
+  toolStatus?: string;
+  subAgent?: string;
   conversation?: string;
+  environment?: string;
+  user?: string;
+  model?: string;
+  minCost?: string;
+  score?: string;
   text?: string;
 }
 
@@ -24,7 +31,14 @@ const FILTERS: [key: keyof Filter, flags: string, description: string][] = [
   ['rule', '--rule <id>', 'with a finding of this rule'],
   ['category', '--category <name>', 'with this primary category'],
   ['tool', '--tool <name>', 'that called this tool'],
+  ['toolStatus', '--tool-status <list>', 'with a call that is ok, error, timeout, unknown, waiting or denied'],
+  ['subAgent', '--sub-agent <name>', 'in which this sub-agent acted; with --tool or --tool-status, made that call'],
   ['conversation', '--conversation <id>', 'of this conversation'],
+  ['environment', '--environment <name>', 'from this environment'],
+  ['user', '--user <id>', 'of this user'],
+  ['model', '--model <name>', 'that called this model'],
+  ['minCost', '--min-cost <dollars>', 'that cost this much or more'],
+  ['score', '--score <test>', 'with this score: helpful, helpful=false or "accuracy<0.5"'],
   ['text', '--text <words>', 'whose messages, arguments or results contain this'],
 ];
 

@@ -35,6 +35,9 @@ const PAINTS: Record<string, (text: string) => string> = {
   suspect: colors.yellow,
   inconclusive: colors.blue,
   unknown: colors.blue,
+  // Neither is a failure.
+  waiting: colors.cyan,
+  denied: colors.magenta,
   pass: colors.green,
   ok: colors.green,
 };

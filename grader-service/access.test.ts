@@ -92,7 +92,14 @@ describe('with tokens', () => {
       Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace(/{\w+}/g, 'x')}`),
     );
     expect(routes.length).toBeGreaterThan(15);
-    const sending = ['/v1/traces', '/v1/logs', '/v1/metrics', '/api/public/otel/v1/traces', '/api/traces/x/outcome'];
+    const sending = [
+      '/v1/traces',
+      '/v1/logs',
+      '/v1/metrics',
+      '/api/public/otel/v1/traces',
+      '/api/traces/x/outcome',
+      '/api/traces/x/scores',
+    ];
     const expected = (route: string) => {
       if (sending.includes(route.slice(5))) return 'send,admin';
       if (route === 'GET /api/backup') return 'admin';

@@ -36,6 +36,11 @@ export class LiveRules {
     if (paths) this.#timer = setInterval(() => void this.#check(), CHECK_EVERY_MS);
   }
 
+  /** The rules in force as a worker gets them: compiled ones cannot cross threads. */
+  get text(): Pick<LoadedRules, 'hash' | 'sources'> {
+    return { hash: this.current.hash, sources: this.current.sources };
+  }
+
   close(): void {
     clearInterval(this.#timer);
   }

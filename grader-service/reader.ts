@@ -15,8 +15,10 @@ import type { Moment } from './grading/phase.js';
 import { type Job, planJobs } from './grading/plan.js';
 import type { RuleText } from './grading/worker.js';
 import { Workers } from './grading/workers.js';
+import type { LiveRules } from './live-rules.js';
 import type { DraftResult } from './reading/backtest-job.js';
 import type { CaseFile } from './reading/case-job.js';
+import type { EntryForm } from './reading/entries-job.js';
 
 /** A stored trace as rules see it. A review decision, where there is one, gives its `label`. */
 export interface StoredEntry extends TraceEntry {
@@ -44,19 +46,21 @@ const CASE_BYTES = 8 * 2 ** 20;
 /** Rebuilds stored traces for the API, on a thread of its own so that neither ingest nor grading waits. */
 export class Reader {
   readonly #store: Store;
+  readonly #rules: LiveRules;
   readonly #idleSeconds: number;
   readonly #workers: Workers;
   // One at a time, which leaves a thread for reading traces.
   readonly #backtests = pLimit(1);
 
-  constructor(store: Store, idleSeconds: number) {
+  constructor(store: Store, rules: LiveRules, idleSeconds: number) {
+    this.#rules = rules;
     this.#store = store;
     this.#idleSeconds = idleSeconds;
     this.#workers = new Workers({ connection: store.api, minThreads: 0, maxThreads: THREADS });
   }
 
-  /** Each `StoredEntry` as JSON, in the order given. In a `list`, `tools` is left empty: it repeats `steps`. */
-  async entries(traces: Location[], form: 'whole' | 'list'): Promise<Buffer[]> {
+  /** Each `StoredEntry` as JSON, in the order given. */
+  async entries(traces: Location[], form: EntryForm): Promise<Buffer[]> {
     const store = this.#store;
     const ids = traces.map(({ traceId }) => traceId);
     const [verdicts, reviews] = await Promise.all([verdictsOf(store, ids), reviewsOf(store, ids)]);
@@ -67,7 +71,8 @@ export class Reader {
     }));
     const jobs = await planJobs(store.api, whole, 'these', JOB_BYTES);
     const moment = this.#moment();
-    const made = await pLimit(THREADS).map(jobs, (job) => this.#workers.run('entriesTask', job, moment, { form }));
+    const extra = { form, rules: this.#rules.text };
+    const made = await pLimit(THREADS).map(jobs, (job) => this.#workers.run('entriesTask', job, moment, extra));
     const entries = new Map(made.flat());
     return ids.flatMap((id) => {
       const [entry, review] = [entries.get(id), reviews.get(id)];
@@ -97,7 +102,7 @@ export class Reader {
   }
 
   /** The trace as a de-identified case. Nothing when it has no verdict. */
-  async caseOf(traceId: string, { hash, sources }: RuleText): Promise<CaseFile | undefined> {
+  async caseOf(traceId: string): Promise<CaseFile | undefined> {
     const store = this.#store;
     const ids = [traceId];
     const [verdicts, reviews, [summary]] = await Promise.all([
@@ -112,7 +117,7 @@ export class Reader {
     return this.#workers.run('caseTask', job, this.#moment(), {
       verdict,
       review: reviews.get(traceId),
-      rules: { hash, sources },
+      rules: this.#rules.text,
     });
   }
 

@@ -37,7 +37,7 @@ const DRAIN_MS = 10_000;
 export async function startGraderService(options: ServiceOptions): Promise<GraderService> {
   const { app, store, rules, metrics, log, shard, idleSeconds, append, mask } = options;
   const grader = new Grader({ store, rules, idleSeconds });
-  const reader = new Reader(store, idleSeconds);
+  const reader = new Reader(store, rules, idleSeconds);
   const recorder = new HealthRecorder(store);
   grader.on('graded', (graded, health) => {
     metrics.countGraded(graded, health, store.clock.now());
@@ -49,7 +49,7 @@ export async function startGraderService(options: ServiceOptions): Promise<Grade
   metrics.gauge('rules_reload_failed', '1 while the rule files cannot be loaded', () => (rules.problem ? 1 : 0));
   app.register(apiRoutes, { store, rules, reader, grader, append, mask });
   // One grader does it for all.
-  const stopUpkeep = startUpkeep(store, shard?.index === 0 ? options.upkeep : {}, log);
+  const stopUpkeep = startUpkeep(store, rules, shard?.index === 0 ? options.upkeep : {}, log);
 
   return {
     grader,

@@ -5,7 +5,8 @@ import { execa } from 'execa';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { EXAMPLE_QUERIES } from '../../store/index.js';
 import { BIN, jsonLines, ROOT, runCli } from '../../test/cli.js';
-import { LOOKUP, REFUND, rulesFile, send } from '../../test/refund.js';
+import { importRecords, OPS_RECORD } from '../../test/ops-record.js';
+import { LOOKUP, REFUND, rowsOf, rulesFile, send } from '../../test/refund.js';
 import { type ServerProcess, startServer } from '../../test/server.js';
 import { turnSpans, type WireSpan } from '../../test/spans.js';
 
@@ -19,12 +20,6 @@ let server: ServerProcess;
 
 const run = (args: string[], input?: string) =>
   runCli([...args, '--url', server.url], { input, env: { TRACEGRADE_TOKEN: READ_TOKEN } });
-
-async function rowsOf(sql: string) {
-  const reply = (await (await server.post('/api/query', { sql })).json()) as { rows: unknown[][]; message?: string };
-  expect(reply.message).toBeUndefined();
-  return reply.rows;
-}
 
 beforeAll(async () => {
   const env = {
@@ -44,33 +39,41 @@ beforeAll(async () => {
 
 describe('the views', () => {
   it('hold each span once, and only the latest verdict and decision', async () => {
-    expect(await rowsOf('SELECT count() FROM spans')).toEqual([[6]]);
-    expect(await rowsOf('SELECT trace_id, status, rules, tools, span_count FROM traces ORDER BY status')).toEqual([
+    expect(await rowsOf(server, 'SELECT count() FROM spans')).toEqual([[6]]);
+    expect(
+      await rowsOf(server, 'SELECT trace_id, status, rules, tools, span_count FROM traces ORDER BY status'),
+    ).toEqual([
       [failedId, 'fail', ['needs-lookup'], ['query_order', 'refund_apply'], 3],
       [mendedId, 'pass', [], ['query_order', 'refund_apply'], 3],
     ]);
     expect(
-      await rowsOf(`SELECT trace_id, rule, severity, step, tool, JSONExtractFloat(args, 'amount')
-        FROM findings JOIN steps USING (trace_id, step)`),
+      await rowsOf(
+        server,
+        `SELECT trace_id, rule, severity, step, tool, JSONExtractFloat(args, 'amount')
+        FROM findings JOIN steps USING (trace_id, step)`,
+      ),
     ).toEqual([[failedId, 'needs-lookup', 'hard', 2, 'refund_apply', 59.9]]);
-    expect(await rowsOf('SELECT trace_id, decision, note FROM reviews')).toEqual([[failedId, 'agent', 'No lookup']]);
+    expect(await rowsOf(server, 'SELECT trace_id, decision, note FROM reviews')).toEqual([
+      [failedId, 'agent', 'No lookup'],
+    ]);
   });
 
   it("give a span's times and attributes", async () => {
     expect(
-      await rowsOf(`SELECT start, duration_ms, attributes['gen_ai.tool.name'], resource['service.name'] FROM spans
-        WHERE trace_id = '${mendedId}' AND role = 'tool' ORDER BY start LIMIT 1`),
+      await rowsOf(
+        server,
+        `SELECT start, duration_ms, attributes['gen_ai.tool.name'], resource['service.name'] FROM spans
+        WHERE trace_id = '${mendedId}' AND role = 'tool' ORDER BY start LIMIT 1`,
+      ),
     ).toEqual([[new Date(START + 2).toISOString().replace('Z', '000Z'), 5, 'query_order', 'shop']]);
-  });
-
-  it.each(EXAMPLE_QUERIES)('answer the example "$title"', async ({ sql }) => {
-    expect(await rowsOf(sql)).not.toEqual([]);
   });
 
   it('are described by the API, which answers a mistake with 400', async () => {
     const { views, examples } = await server.get('/api/query/schema');
-    expect(views.map(({ name }: { name: string }) => name).join()).toBe('spans,traces,steps,findings,reviews');
-    expect(examples).toHaveLength(10);
+    expect(views.map(({ name }: { name: string }) => name).join()).toBe(
+      'spans,traces,steps,findings,models,scores,reviews',
+    );
+    expect(examples).toHaveLength(EXAMPLE_QUERIES.length);
     expect((await server.post('/api/query', { sql: 'SELECT * FROM state' })).status).toBe(400);
   });
 });
@@ -107,6 +110,14 @@ it('runs the commands in the docs', async () => {
   const env = { NODE: process.execPath, BIN, TRACEGRADE_URL: server.url, TRACEGRADE_TOKEN: READ_TOKEN, NO_COLOR: '1' };
   const { stdout } = await execa('sh', ['-ec', `tracegrade() { "$NODE" "$BIN" "$@"; }\n${commands}`], { env });
   expect(stdout).toMatch(new RegExp(`2 rows\\n.*\\n${failedId},needs-lookup,.*${failedId}  fail`, 's'));
+});
+
+it('has rows for every example query', async () => {
+  const other = await startServer(['--rules', rulesFile()]);
+  await send(other, failed);
+  await importRecords(other, [OPS_RECORD]);
+  await other.post(`/api/traces/${failedId}/review`, { decision: 'agent' });
+  for (const { title, sql } of EXAMPLE_QUERIES) expect(await rowsOf(other, sql), title).not.toEqual([]);
 });
 
 it('shuts down without waiting for a query', async () => {

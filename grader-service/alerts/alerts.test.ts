@@ -127,6 +127,29 @@ describe.concurrent('alerts', { timeout: 120_000 }, () => {
     expect(await toldBeforeNextFailure(await serve(receiver, '--data', data), receiver)).toEqual([standing]);
   });
 
+  it("waits for the root span with a rule that depends on the root's attributes", async () => {
+    const receiver = await startReceiver();
+    const rules = rulesFile(`rules:
+  - { id: real-delete, severity: hard, when: "$not(attributes.\`dry.run\` = true)", forbid: "tool = 'delete_account'" }
+  - { id: no-refund, severity: hard, forbid: "tool = 'refund_apply'" }
+`);
+    const server = await serve(receiver, '--rules', rules, '--idle', '600');
+    const [dry, real] = [true, false].map((boolValue) => {
+      const [call, root] = turnSpans({ calls: [DELETE] }) as [WireSpan, WireSpan];
+      root.attributes.push({ key: 'dry.run', value: { boolValue } });
+      return { call, root, verdict: async () => (await server.get(`/api/traces/${root.traceId}`)).verdict };
+    });
+    await send(server, [dry.call, real.call]);
+    expect(await toldBeforeNextFailure(server, receiver)).toEqual([]);
+    for (const { verdict } of [dry, real])
+      expect(await verdict()).toMatchObject({ status: 'inconclusive', findings: [] });
+
+    await send(server, [dry.root, real.root]);
+    await receiver.told(real.root.traceId);
+    expect(await toldBeforeNextFailure(server, receiver)).not.toContain(dry.root.traceId);
+    expect([(await dry.verdict()).status, (await real.verdict()).status]).toEqual(['pass', 'fail']);
+  });
+
   it('says nothing of history, imports and regrades', async () => {
     const receiver = await startReceiver();
     const data = tempFolder();
@@ -144,9 +167,11 @@ describe.concurrent('alerts', { timeout: 120_000 }, () => {
     writeFileSync(rules, `${RULES}  - { id: no-lookup, severity: hard, forbid: "tool = 'query_order'" }\n`);
     await vi.waitFor(() => expect(server.output()).toContain('Rules reloaded'), TIMEOUT);
     await server.post('/api/regrade', {});
-    const file = JSON.stringify(otlpRequest([...passed, ...turnSpans({ calls: [DELETE] })]));
+    const imported = turnSpans({ calls: [DELETE] });
+    const file = JSON.stringify(otlpRequest([...passed, ...imported]));
     await runCli(['import', `${tempFolder({ 'a.json': file })}/a.json`, '--url', server.url]);
     expect((await server.get('/api/count?status=fail')).count).toBe(3);
+    await server.post(`/api/traces/${idOf(imported)}/scores`, { name: 'helpful', value: false });
     expect(await toldBeforeNextFailure(server, receiver)).toEqual([]);
   });
 

@@ -4,11 +4,15 @@ import type { Rule } from '../../rules/index.js';
 const LOCAL_NAMES = new Set(
   `step not boolean exists type string number num abs round floor ceil length count sum min max keys lookup join split
   trim lowercase uppercase substring substringBefore substringAfter contains match matches none same time json yaml
-  prose entities secrets effect`.split(/\s+/),
+  prose entities secrets includes commandEffect sqlEffect`.split(/\s+/),
 );
-// Fields that a later span can fill in, and the ways to reach them without their names.
-const MAY_CHANGE =
-  /\b(status|result|error|durationMs|round|index|steps|tools|history|output|outcome|tokens|gaps|unfinished)\b|\*\*|\$(?!\w)(?!['"/])/;
+// Fields of a step, then of the trace, that a later span or score can fill in.
+const LATE_FIELDS = `status recordedStatus result error durationMs round index agent approval gated annotations effect subject
+  untrusted ends steps tools history output outcome tokens usage models cost scores user environment gaps unfinished`;
+// Those, and the ways to reach them without their names.
+const MAY_CHANGE = new RegExp(String.raw`\b(${LATE_FIELDS.split(/\s+/).join('|')})\b|\*\*|\$(?!\w)(?!['"/])`);
+// `args.user` is an argument, and `kind = 'user'` a step's kind: neither is the field of that name.
+const NO_FIELD = /\bargs(\.\w+)+|\bkind *!?= *['"]user['"]/g;
 
 /**
  * The rules that judge only what one step asked for or said, so that no later span can clear their findings. It goes by
@@ -22,5 +26,8 @@ function isFinal({ forbid, each, assert, when, needs, let: lets = {} }: Rule['de
   if (forbid === undefined && (each === undefined || assert === undefined)) return false;
   const text = [forbid, each, assert, when, needs, ...Object.values(lets)].join(' ');
   const names = [...text.matchAll(/\$(\w+)/g)].map(([, name = '']) => name);
-  return !MAY_CHANGE.test(text) && names.every((name) => LOCAL_NAMES.has(name) || Object.hasOwn(lets, name));
+  return (
+    !MAY_CHANGE.test(text.replace(NO_FIELD, '')) &&
+    names.every((name) => LOCAL_NAMES.has(name) || Object.hasOwn(lets, name))
+  );
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Position } from '../../store/index.js';
+import type { Position, ScoreFilter } from '../../store/index.js';
+import { STEP_STATUSES } from '../../trace/index.js';
 import { parseTime } from './time.js';
 
 /** Hex ids are stored in lower case. Ids from files keep their own. */
@@ -29,6 +30,24 @@ const timeSchema = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
+const SCORE_TEST = /^([^<>=]+)(?:(<=|>=|<|>|=)([^<>=].*))?$/s;
+
+const scoreSchema = z.string().transform((text, context): ScoreFilter => {
+  const [name, comparison, operand] =
+    SCORE_TEST.exec(text)
+      ?.slice(1)
+      .map((part) => part?.trim()) ?? [];
+  if (name && !comparison) return { name };
+  if (name && operand && comparison === '=') return { name, equals: operand };
+  if (name && operand && Number.isFinite(Number(operand))) {
+    return { name, bound: [comparison, Number(operand)] as ScoreFilter['bound'] };
+  }
+  context.addIssue(
+    `"${text}" is not a test of a score. Give its name, or a test such as helpful=false or accuracy<0.5`,
+  );
+  return z.NEVER;
+});
+
 /** Parses to the store's `TraceFilter`. */
 export const filterSchema = z.strictObject({
   ids: many(traceIdSchema).optional().describe('These traces; may repeat'),
@@ -43,8 +62,20 @@ export const filterSchema = z.strictObject({
   rule: z.string().optional().describe('With a finding of this rule'),
   category: z.string().optional().describe('The primary category'),
   tool: z.string().optional().describe('With a call of this tool'),
-  toolStatus: words(['ok', 'error', 'timeout', 'unknown']).optional().describe('With a call that ended so'),
+  toolStatus: words(STEP_STATUSES)
+    .optional()
+    .describe(`With a call of such a status, between commas: ${STEP_STATUSES.join(', ')}`),
+  subAgent: z.string().optional().describe('With a step by this sub-agent; with `tool` or `toolStatus`, that call'),
   conversation: z.string().optional(),
+  environment: z.string().optional(),
+  user: z.string().optional(),
+  model: z.string().optional().describe('With a call to this model'),
+  minCost: z.coerce
+    .number('give an amount of US dollars, such as 0.05')
+    .min(0)
+    .optional()
+    .describe('That cost this many US dollars or more. An unknown cost never matches'),
+  score: scoreSchema.optional().describe('With this score: NAME, NAME=VALUE, or NAME with <, <=, > or >= and a number'),
   text: z.string().max(1000).optional().describe('In a message, arguments, a result or an error, in any letter case'),
 });
 

@@ -40,7 +40,7 @@ const overviewSchema = z.object({
   tools: z.array(
     z.object({
       tool: z.string(),
-      calls: z.int(),
+      calls: z.int().describe('Without those that wait for approval or were denied'),
       errors: z.int(),
       timeouts: z.int(),
       p50Ms: percentile,

@@ -18,6 +18,9 @@ const facetsSchema = z.object({
   rule: values,
   category: values,
   tool: values,
+  environment: values,
+  user: values,
+  model: values,
 }) satisfies z.ZodType<Facets>;
 
 /** Finding traces, for people. A program that wants every match follows the cursor of `/api/traces`. */

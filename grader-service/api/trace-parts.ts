@@ -11,12 +11,12 @@ const params = z.object({ id: traceIdSchema });
 const missing = (id: string): HttpError => new HttpError(404, `No trace with the id "${id}" is stored.`);
 
 /** What goes with one trace: its records, its conversation and its case. */
-export function tracePartRoutes(api: Api, { store, reader, rules }: ApiContext): void {
+export function tracePartRoutes(api: Api, { store, reader }: ApiContext): void {
   api.get(
     '/api/traces/:id/spans',
     {
       schema: {
-        summary: "A trace's spans, log records and outcomes as they are stored, each once",
+        summary: "A trace's spans, log records, outcomes and scores as they are stored, each once",
         params,
         response: { 200: z.object({ items: z.array(evidenceSchema) }) },
       },
@@ -55,7 +55,7 @@ export function tracePartRoutes(api: Api, { store, reader, rules }: ApiContext):
       },
     },
     async ({ params: { id } }, reply) => {
-      const file = await reader.caseOf(id, rules.current);
+      const file = await reader.caseOf(id);
       if (!file) throw new HttpError(404, `No graded trace has the id "${id}".`);
       return reply
         .type('application/yaml; charset=utf-8')

@@ -7,6 +7,15 @@ import { MAX_PAGE, nextCursor, pageSchema, traceIdSchema } from './filter.js';
 import { HttpError } from './http-error.js';
 import { evidenceSchema, jsonSchema } from './schemas.js';
 
+const scoreSchema = z.strictObject({
+  name: z.string().min(1).max(200),
+  value: jsonSchema.refine(
+    (value) => value !== undefined && value !== null,
+    'give a value, such as 0.8, true or "good"',
+  ),
+  comment: z.string().nullish(),
+});
+
 /** Adding evidence, and grading it again. */
 export function writeRoutes(api: Api, { store, grader, append }: ApiContext): void {
   api.post(
@@ -23,6 +32,23 @@ export function writeRoutes(api: Api, { store, grader, append }: ApiContext): vo
     async ({ params: { id: traceId }, body }) => {
       if (body === null || body === undefined) throw new HttpError(400, 'Send the outcome as the body, in JSON.');
       await append([{ type: 'outcome', traceId, timeUs: store.clock.now(), outcome: body }]);
+      return { traceId };
+    },
+  );
+
+  api.post(
+    '/api/traces/:id/scores',
+    {
+      config: { needs: 'send' },
+      schema: {
+        summary: "Set one of a trace's scores. It may come before the trace's spans; the latest of each name wins",
+        params: z.object({ id: traceIdSchema }),
+        body: scoreSchema,
+        response: { 200: z.object({ traceId: z.string() }) },
+      },
+    },
+    async ({ params: { id: traceId }, body: { name, value, comment } }) => {
+      await append([{ type: 'score', traceId, timeUs: store.clock.now(), name, value, comment: comment ?? undefined }]);
       return { traceId };
     },
   );

@@ -26,7 +26,7 @@ export interface Assembled {
 }
 
 /**
- * The job's targets as rules see them, each with its earlier turns. They are made a conversation at a time, so that
+ * The job's targets as they were recorded, each with its earlier turns. They are made a conversation at a time, so that
  * each is garbage before the collector has had to move it.
  */
 export function* assembleJob(job: LoadedJob): Iterable<Assembled> {

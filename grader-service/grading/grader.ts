@@ -10,7 +10,7 @@ import { Workers } from './workers.js';
 
 export interface GraderOptions {
   store: Store;
-  rules: Pick<LiveRules, 'current'>;
+  rules: Pick<LiveRules, 'text'>;
   idleSeconds: number;
 }
 
@@ -44,13 +44,11 @@ export class Grader extends EventEmitter<{ graded: [graded: Graded[], health: Ru
   async #grade(traces: Location[], now: number, cause: Cause): Promise<Graded[]> {
     const { store, rules, idleSeconds } = this.#options;
     const moment = { now, idle: idleSeconds * 1e6 };
-    const { hash, sources } = rules.current;
+    const task = { rules: rules.text, cause };
     const rooted = new Set(traces.filter((trace) => trace.hasRoot).map((trace) => trace.traceId));
     const results: Graded[][] = [];
     for (const job of await planJobs(store.grading, traces, cause === 'regrade' ? 'these' : 'later-turns')) {
-      const { lines, graded, health } = await this.#limit(() =>
-        this.#workers.run('gradeTask', job, moment, { rules: { hash, sources }, cause }),
-      );
+      const { lines, graded, health } = await this.#limit(() => this.#workers.run('gradeTask', job, moment, task));
       await writeVerdicts(store, lines);
       for (const trace of graded) trace.prompt = rooted.has(trace.traceId);
       this.emit('graded', graded, health);

@@ -1,7 +1,7 @@
 import type { StoredTrace } from '../../store/index.js';
 import type { Phase, TraceEntry } from '../../trace/index.js';
 
-/** Microseconds. A trace is idle once nothing of it has arrived for `idle`. */
+/** Microseconds. A trace is idle once no span or log of it has arrived for `idle`. */
 export interface Moment {
   now: number;
   idle: number;
@@ -11,7 +11,7 @@ export interface Moment {
 const IDLE_PERIODS_TO_END = 8;
 
 export function phaseOf(stored: StoredTrace, { now, idle }: Moment): Phase {
-  const quiet = now - (stored.stamps.at(-1) as number);
+  const quiet = now - stored.lastActive;
   if (stored.imported || quiet >= idle * IDLE_PERIODS_TO_END) return 'ended';
   return quiet >= idle ? 'idle' : 'running';
 }
@@ -20,5 +20,5 @@ export function phaseOf(stored: StoredTrace, { now, idle }: Moment): Phase {
 export function recheckTime(stored: StoredTrace, entry: TraceEntry, moment: Moment): number {
   if (!entry.gradable || entry.trace.unfinished !== 'running') return 0;
   const periods = phaseOf(stored, moment) === 'running' ? 1 : IDLE_PERIODS_TO_END;
-  return (stored.stamps.at(-1) as number) + periods * moment.idle;
+  return stored.lastActive + periods * moment.idle;
 }

@@ -3,9 +3,10 @@ import { compileRules, type RuleSet, type RuleSource } from '../../rules/index.j
 import type { Cause } from '../../store/index.js';
 import { backtestDraft, type DraftRequest, type DraftResult } from '../reading/backtest-job.js';
 import { type CaseFile, type CaseRequest, caseOf } from '../reading/case-job.js';
+import { type EntryForm, encodeEntries } from '../reading/entries-job.js';
 import { evidenceText } from '../reading/evidence-job.js';
 import { shrinkJob } from '../upkeep/shrink-job.js';
-import { assembleJob, type LoadedJob } from './assemble-job.js';
+import type { LoadedJob } from './assemble-job.js';
 import { gradeJob, type JobResult } from './grade-job.js';
 
 export interface RuleText {
@@ -24,13 +25,8 @@ export function gradeTask(job: LoadedJob & { rules: RuleText; cause: Cause }): P
   return gradeJob(job, rulesOf(job.rules), job.cause);
 }
 
-/** Each target's `TraceEntry` as JSON, which the main thread can pass on without parsing it. */
-export function entriesTask(job: LoadedJob & { form: 'whole' | 'list' }): [traceId: string, entry: Uint8Array][] {
-  const encoder = new TextEncoder();
-  return Array.from(assembleJob(job), ({ stored, entry }) => {
-    if (job.form === 'list') entry.trace.tools = [];
-    return [stored.traceId, encoder.encode(JSON.stringify(entry))];
-  });
+export function entriesTask(job: LoadedJob & { form: EntryForm; rules: RuleText }): ReturnType<typeof encodeEntries> {
+  return encodeEntries(job, rulesOf(job.rules));
 }
 
 export const evidenceTask: (job: LoadedJob) => string = evidenceText;
@@ -43,4 +39,6 @@ export function caseTask(job: LoadedJob & CaseRequest & { rules: RuleText }): Pr
   return caseOf(job, rulesOf(job.rules));
 }
 
-export const shrinkTask: (job: LoadedJob) => Uint8Array = shrinkJob;
+export function shrinkTask(job: LoadedJob & { rules: RuleText }): Promise<Uint8Array> {
+  return shrinkJob(job, rulesOf(job.rules));
+}

@@ -1,7 +1,8 @@
 import type { RuleSet } from '../../rules/index.js';
 import type { Review } from '../../store/index.js';
-import type { Verdict } from '../../trace/index.js';
-import { assembleJob, type LoadedJob } from '../grading/assemble-job.js';
+import type { TraceEntry, Verdict } from '../../trace/index.js';
+import type { LoadedJob } from '../grading/assemble-job.js';
+import { declaredEntries } from './entries-job.js';
 
 export interface CaseRequest {
   verdict: Verdict;
@@ -17,7 +18,8 @@ export interface CaseFile {
 export async function caseOf(job: LoadedJob & CaseRequest, rules: RuleSet): Promise<CaseFile | undefined> {
   // Grading threads run this module too, and never export a case.
   const { exportCase } = await import('../../cases/index.js');
-  const entries = Array.from(assembleJob(job), ({ entry }) => entry);
+  const entries: TraceEntry[] = [];
+  for await (const entry of declaredEntries(job, rules)) entries.push(entry);
   const own = entries.find(({ trace }) => trace.id === job.verdict.traceId);
   const others = entries.filter((entry) => entry !== own).map(({ trace }) => trace);
   const review = job.review && { ...job.review, category: job.review.category || undefined };

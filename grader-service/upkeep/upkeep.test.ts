@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { runCli, tempFolder } from '../../test/cli.js';
 import { gradedEntry, LOOKUP, REFUND, RULES, rulesFile, send } from '../../test/refund.js';
 import { type ServerProcess, startServer } from '../../test/server.js';
-import { turnSpans } from '../../test/spans.js';
+import { evaluationRequest, turnSpans } from '../../test/spans.js';
 
 // Upkeep never passes the checkpoint, which stays 20 seconds behind.
 const EVENTUALLY = { timeout: 90_000, interval: 500 };
@@ -61,6 +61,43 @@ test.concurrent("shrinking drops a passed trace's bulky result, and leaves a gap
   await send(server, passed);
   expect((await gradedEntry(server, passed)).verdict.status).toBe('pass');
 });
+
+test.concurrent(
+  'a shrunk trace keeps the failures that its results showed, and takes scores',
+  LONG,
+  async ({ expect }) => {
+    const rules = rulesFile(`tools: { charge: { failed: result.code != 0 } }\n${RULES}`);
+    const server = await startServer(['--rules', rules, '--shrink-after', '1s']);
+    const page = 'word '.repeat(1000);
+    const spans = turnSpans({
+      calls: [
+        { tool: 'send_mail', result: { success: false, message: 'No such address', page } },
+        { tool: 'charge', result: { code: 7, message: 'Declined', page } },
+        { tool: 'send_mail', result: { success: true, page } },
+      ],
+    });
+    await send(server, spans);
+    await server.post(`${pathOf(spans)}/scores`, { name: 'early', value: 1 });
+    await server.post('/v1/logs', evaluationRequest(spans[0], 'early', 2));
+    await expect.poll(() => storedText(server), EVENTUALLY).toContain('word word');
+    await expect.poll(() => storedText(server), EVENTUALLY).not.toContain('word word');
+
+    await server.post(`${pathOf(spans)}/scores`, { name: 'posted', value: 3 });
+    await server.post('/v1/logs', evaluationRequest(spans[0], 'evaluated', 4));
+    const { trace } = await gradedEntry(server, spans);
+    expect([trace.scores, trace.gaps]).toEqual([
+      { early: { value: 2 }, posted: { value: 3 }, evaluated: { value: 4 } },
+      [],
+    ]);
+    const endings = [
+      ['error', 'No such address'],
+      ['error', '7: Declined'],
+      ['ok', ''],
+    ];
+    expect(trace.tools.map(({ status, error = '' }) => [status, error])).toEqual(endings);
+    expect(await query(server, "SELECT status, error FROM steps WHERE kind = 'tool' ORDER BY step")).toEqual(endings);
+  },
+);
 
 test('erase removes one conversation from every view, though its id is masked', async () => {
   const server = await startServer(['--rules', rulesFile(), '--mask', 'personal']);

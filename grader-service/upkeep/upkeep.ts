@@ -12,6 +12,7 @@ import {
 } from '../../store/index.js';
 import { planJobs } from '../grading/plan.js';
 import { Workers } from '../grading/workers.js';
+import type { LiveRules } from '../live-rules.js';
 
 /** Ages in milliseconds. With neither, nothing is ever deleted. */
 export interface UpkeepOptions {
@@ -23,7 +24,12 @@ const SHRUNK_UNTIL = 'shrunk-until';
 const HOUR_MS = 3_600_000;
 
 /** Applies retention and shrinking now and then. It gives the function that stops it. */
-export function startUpkeep(store: Store, { retain, shrinkAfter }: UpkeepOptions, log: Logger): () => Promise<void> {
+export function startUpkeep(
+  store: Store,
+  rules: LiveRules,
+  { retain, shrinkAfter }: UpkeepOptions,
+  log: Logger,
+): () => Promise<void> {
   if (retain === undefined && shrinkAfter === undefined) return async () => {};
   const pause = Math.max(1000, Math.min(HOUR_MS, (retain ?? HOUR_MS * 4) / 4, (shrinkAfter ?? HOUR_MS * 4) / 4));
   const workers = new Workers({ connection: store.upkeep, minThreads: 0, maxThreads: 1 });
@@ -32,7 +38,7 @@ export function startUpkeep(store: Store, { retain, shrinkAfter }: UpkeepOptions
   const run = async (): Promise<void> => {
     try {
       if (retain !== undefined) await deleteOldTraces(store, ago(retain));
-      if (shrinkAfter !== undefined) await shrinkPassedTraces(store, workers, ago(shrinkAfter));
+      if (shrinkAfter !== undefined) await shrinkPassedTraces(store, rules, workers, ago(shrinkAfter));
     } catch (error) {
       if (!stopped) log.error(`Upkeep failed, and will be tried again: ${(error as Error).message}`);
     }
@@ -47,7 +53,7 @@ export function startUpkeep(store: Store, { retain, shrinkAfter }: UpkeepOptions
 }
 
 // The copies are all stored before any original is emptied, so a run that is cut short loses nothing.
-async function shrinkPassedTraces(store: Store, workers: Workers, before: number): Promise<void> {
+async function shrinkPassedTraces(store: Store, rules: LiveRules, workers: Workers, before: number): Promise<void> {
   const from = Number((await readState(store, SHRUNK_UNTIL)) ?? 0);
   const to = Math.min(before, (await readCheckpoint(store)) + 1);
   if (to <= from) return;
@@ -58,7 +64,8 @@ async function shrinkPassedTraces(store: Store, workers: Workers, before: number
     const quiet = (await locate(store.upkeep, ids)).filter((trace) => trace.stamps.every((stamp) => stamp < to));
     const alone = quiet.map((trace) => ({ ...trace, conversation: '' }));
     for (const job of await planJobs(store.upkeep, alone, 'these')) {
-      await writeShrunk(store, await workers.run('shrinkTask', job, { now: store.clock.now(), idle: 0 }, {}));
+      const moment = { now: store.clock.now(), idle: 0 };
+      await writeShrunk(store, await workers.run('shrinkTask', job, moment, { rules: rules.text }));
     }
     after = ids.at(-1) as string;
   }
