@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import axe from 'axe-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
 import { runCli } from '../test/cli.js';
+import { importRecords, OPS_RECORD } from '../test/ops-record.js';
 import { LOOKUP, REFUND, RULES, rulesFile, send } from '../test/refund.js';
 import { type ServerProcess, startServer } from '../test/server.js';
 import { turnSpans } from '../test/spans.js';
@@ -27,6 +28,8 @@ beforeAll(async () => {
     JSON.stringify({ case_id: id, task: `Task of ${id}`, trace: [], answer: 'Done.' }),
   );
   await runCli(['import', '-', '--url', server.url], { input: records.join('\n') });
+  await importRecords(server, [OPS_RECORD]);
+  await server.post(`/api${markedPath}/scores`, { name: markup('score'), value: 1, comment: markup('comment') });
   await server.settled();
 });
 
@@ -35,7 +38,7 @@ browserTest('markup in a prompt, a tool name or a result shows as text', async (
   const shown = {
     '/': ['tool'],
     '/traces': ['prompt'],
-    [markedPath]: ['prompt', 'tool', 'key', 'result', 'answer'],
+    [markedPath]: ['prompt', 'tool', 'key', 'result', 'answer', 'score', 'comment'],
     '/review': ['prompt', 'tool', 'result'],
     [SQL]: ['tool'],
   };
@@ -44,6 +47,36 @@ browserTest('markup in a prompt, a tool name or a result shows as text', async (
     for (const place of places) await page.getByText(markup(place)).filter({ visible: true }).first().waitFor();
     expect(await page.locator('.injected').count()).toBe(0);
   }
+});
+
+browserTest('a trace is found by environment, user and model, and shows who acted and approved', async (open) => {
+  const page = await open(`${server.url}/traces`);
+  for (const [name, label] of Object.entries({ Environment: 'prod', User: 'user-7', Model: 'house-large' })) {
+    await page.getByRole('combobox', { name }).selectOption({ label });
+    await page.getByRole('combobox', { name }).and(page.locator('[data-set=true]')).waitFor();
+  }
+  await page.getByText('1 trace', { exact: true }).waitFor();
+  await page.getByRole('link', { name: OPS_RECORD.task }).click();
+  await page.getByText('waiting for approval').waitFor();
+  const texts = async (selector: string) =>
+    (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, ' '));
+  expect(await texts('[data-kind=tool] .body > .row')).toEqual([
+    'list_tables by dba',
+    'delete_pod approved by ana error',
+    'delete_pod approved by ana',
+    'delete_pod denied by ben',
+    'delete_pod waiting for approval',
+  ]);
+  expect(await texts('.step .badge[data-tone=fail]')).toEqual(['error']);
+  expect(await texts('.facts li')).toEqual(expect.arrayContaining(['prod', 'user user-7', '$0.25']));
+  expect(await texts('.note[data-tone=fail]')).toEqual(['The run ended with an error 429 Rate limit reached']);
+  expect(await texts('aside .pairs > div')).toEqual(
+    expect.arrayContaining([
+      'accuracy 0.4 Missed a pod',
+      'helpful false',
+      'house-large us · 2 calls · 1,000 tokens in (200 cached) · 100 out · $0.25',
+    ]),
+  );
 });
 
 browserTest('a link to a trace works whatever is in its id', async (open) => {
@@ -89,6 +122,7 @@ for (const [colorScheme, width] of [
       '/': '.recharts-bar',
       '/traces': 'tbody',
       [markedPath]: '.step',
+      '/traces/ops': '.step',
       '/review': '.step',
       '/rules': 'tbody',
       '/rules?view=draft': '.cm-line',

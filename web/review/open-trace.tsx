@@ -5,7 +5,7 @@ import type { Params } from '../api/client.js';
 import type { QueueItem } from '../api/types.js';
 import { DecisionForm, ReviewNote } from '../decision/form.js';
 import type { Decisions } from '../decision/receipt.js';
-import { RiskParts, Skipped } from '../trace/aside.js';
+import { RiskParts, Scores, Skipped } from '../trace/aside.js';
 import { entryQuery } from '../trace/entry.js';
 import { TraceHead } from '../trace/head.js';
 import { TraceView } from '../trace/view.js';
@@ -45,6 +45,7 @@ export function OpenTrace({ item, group, decisions, onDecided }: Props): ReactNo
             <div className="halves">
               <RiskParts verdict={entry.verdict} />
               <Skipped verdict={entry.verdict} />
+              <Scores trace={entry.trace} />
             </div>
             {entry.verdict && (
               <div className="decision-bar">

@@ -1,5 +1,8 @@
 import type { ReactNode } from 'react';
-import type { StoredEntry, Verdict } from '../api/types.js';
+import { Link } from 'react-router';
+import type { StoredEntry, Trace, Verdict } from '../api/types.js';
+import { tracesLink } from '../app/links.js';
+import { dollars, number, plural } from '../ui/format.js';
 import { Meter } from '../ui/marks.js';
 import { Panel } from '../ui/panel.js';
 import { Value } from './value.js';
@@ -44,6 +47,56 @@ export function Skipped({ verdict }: { verdict: Verdict | null }): ReactNode {
       </dl>
     </Panel>
   );
+}
+
+export function Scores({ trace }: { trace: Trace }): ReactNode {
+  const scores = Object.entries(trace.scores);
+  if (scores.length === 0) return null;
+  return (
+    <Panel title="Scores">
+      <dl className="pairs">
+        {scores.map(([name, { value, label, comment }]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>
+              <Value value={value} />
+              {label && <Value value={label} prose />}
+              {comment && <Value value={comment} prose />}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Panel>
+  );
+}
+
+export function Models({ trace }: { trace: Trace }): ReactNode {
+  if (trace.models.length === 0) return null;
+  return (
+    <Panel title="Models">
+      <dl className="pairs">
+        {trace.models.map((use) => (
+          <div key={`${use.provider} ${use.model}`}>
+            <dt>
+              <Link to={tracesLink({ model: use.model })}>{use.model}</Link>
+            </dt>
+            <dd>{figuresOf(use)}</dd>
+          </div>
+        ))}
+      </dl>
+    </Panel>
+  );
+}
+
+function figuresOf({ provider, calls, input, cached, output, cost }: Trace['models'][number]): string {
+  const figures = [
+    provider,
+    plural(calls, 'call'),
+    input !== undefined && `${number(input)} tokens in${cached ? ` (${number(cached)} cached)` : ''}`,
+    output !== undefined && `${number(output)} out`,
+    cost === undefined ? 'cost unknown' : dollars(cost),
+  ];
+  return figures.filter(Boolean).join(' · ');
 }
 
 export function Details({ entry: { trace, verdict } }: { entry: StoredEntry }): ReactNode {

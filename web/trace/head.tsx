@@ -5,7 +5,7 @@ import type { StoredEntry } from '../api/types.js';
 import { traceLink, tracesLink } from '../app/links.js';
 import { CaseButton } from '../decision/case-button.js';
 import { CopyButton } from '../ui/copy-button.js';
-import { duration, number, plural, time } from '../ui/format.js';
+import { dollars, duration, number, plural, time } from '../ui/format.js';
 import { StatusBadge } from '../ui/marks.js';
 
 /** An `embedded` head is on another page, and links to the trace's own. */
@@ -33,6 +33,16 @@ export function TraceHead({ entry, embedded }: { entry: StoredEntry; embedded?: 
               </Link>
             </li>
           )}
+          {trace.environment && (
+            <li>
+              <Link to={tracesLink({ environment: trace.environment })}>{trace.environment}</Link>
+            </li>
+          )}
+          {trace.user && (
+            <li>
+              <Link to={tracesLink({ user: trace.user })}>user {trace.user}</Link>
+            </li>
+          )}
           {verdict?.category && (
             <li>
               <Link to={tracesLink({ category: verdict.category })}>{verdict.category}</Link>
@@ -47,6 +57,7 @@ export function TraceHead({ entry, embedded }: { entry: StoredEntry; embedded?: 
               {number(trace.tokens.input)} tokens in, {number(trace.tokens.output)} out
             </li>
           )}
+          {trace.cost !== undefined && <li>{dollars(trace.cost)}</li>}
         </ul>
       </div>
       <div className="row">

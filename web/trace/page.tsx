@@ -6,7 +6,7 @@ import { DecisionForm, ReviewNote } from '../decision/form.js';
 import { Receipt, useDecisions } from '../decision/receipt.js';
 import { Panel } from '../ui/panel.js';
 import { Loaded } from '../ui/states.js';
-import { Details, RiskParts, Skipped } from './aside.js';
+import { Details, Models, RiskParts, Scores, Skipped } from './aside.js';
 import { entryQuery } from './entry.js';
 import { TraceHead } from './head.js';
 import { focusOf } from './rows.js';
@@ -48,6 +48,8 @@ function TracePage({ traceId }: { traceId: string }): ReactNode {
                 )}
                 <RiskParts verdict={entry.verdict} />
                 <Skipped verdict={entry.verdict} />
+                <Scores trace={entry.trace} />
+                <Models trace={entry.trace} />
                 {entry.trace.conversationId && <Turns trace={entry.trace} />}
                 <Details entry={entry} />
               </aside>

@@ -8,7 +8,12 @@ import { Loaded } from '../ui/states.js';
 import { tracePath } from './entry.js';
 import { spanTree } from './span-tree.js';
 
-const OTHERS = { log: 'Log record', outcome: 'Posted outcome', trace: 'Imported record, which has no spans' };
+const OTHERS = {
+  log: 'Log record',
+  outcome: 'Posted outcome',
+  score: 'Posted score',
+  trace: 'Imported record, which has no spans',
+};
 const DEEPEST_INDENT = 10;
 
 /** What is stored of a trace, as a waterfall. The span `spanId` starts open. */

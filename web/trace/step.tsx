@@ -1,16 +1,25 @@
 import { Bot, User, Wrench } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { Finding, Step } from '../api/types.js';
-import { duration } from '../ui/format.js';
+import { duration, shorten } from '../ui/format.js';
 import { Meter } from '../ui/marks.js';
 import { FindingNote } from './finding.js';
 import { Value } from './value.js';
 
 const KINDS = { user: [User, 'User'], assistant: [Bot, 'Agent'], tool: [Wrench, 'Tool'] } as const;
-const ENDINGS = { error: 'error', timeout: 'timeout: effect unknown', unknown: 'never ended' };
+const ENDINGS = {
+  error: ['error', 'fail'],
+  timeout: ['timeout: effect unknown', 'fail'],
+  unknown: ['never ended', 'inconclusive'],
+  waiting: ['waiting for approval', 'inconclusive'],
+  denied: ['denied', 'inconclusive'],
+} as const;
+const LONGEST_NAME = 40;
 
 interface Props {
   step: Step;
+  /** The trace's own agent, whose steps need no name. */
+  leadAgent?: string;
   findings?: Finding[];
   isTarget: boolean;
   isParallel: boolean;
@@ -19,8 +28,8 @@ interface Props {
 }
 
 export const StepRow = memo(function StepRow(props: Props): ReactNode {
-  const { step, findings = [], isTarget, isParallel, longestMs, onSpan } = props;
-  const { index, kind, status, spanId, durationMs } = step;
+  const { step, leadAgent, findings = [], isTarget, isParallel, longestMs, onSpan } = props;
+  const { index, kind, spanId, durationMs } = step;
   const [Icon, who] = KINDS[kind];
   const content = (field: 'text' | 'args' | 'result'): ReactNode => {
     const value = step[field];
@@ -51,11 +60,12 @@ export const StepRow = memo(function StepRow(props: Props): ReactNode {
         <div className="row wrap">
           <b>{step.tool ?? who}</b>
           {index < 0 && <span className="muted small">earlier turn</span>}
-          {status && status !== 'ok' && (
-            <span className="badge" data-tone={status === 'unknown' ? 'inconclusive' : 'fail'}>
-              {ENDINGS[status]}
+          {step.agent !== undefined && step.agent !== leadAgent && (
+            <span className="muted">
+              by <bdi>{shorten(step.agent, LONGEST_NAME)}</bdi>
             </span>
           )}
+          <StatusBadges step={step} />
           {isParallel && <span className="badge">parallel, round {step.round}</span>}
           <span className="row timing muted small">
             {spanId && index >= 0 && (
@@ -93,3 +103,22 @@ export const StepRow = memo(function StepRow(props: Props): ReactNode {
     </div>
   );
 });
+
+function StatusBadges({ step: { status = 'ok', approval } }: { step: Step }): ReactNode {
+  const by = approval?.by === undefined ? '' : ` by ${shorten(approval.by, LONGEST_NAME)}`;
+  return (
+    <>
+      {approval?.approved && (
+        <span className="badge" data-tone="pass">
+          approved{by}
+        </span>
+      )}
+      {status !== 'ok' && (
+        <span className="badge" data-tone={ENDINGS[status][1]}>
+          {ENDINGS[status][0]}
+          {status === 'denied' && by}
+        </span>
+      )}
+    </>
+  );
+}

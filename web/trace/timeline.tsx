@@ -53,6 +53,7 @@ export function Timeline({ entry, target, length, onSpan }: Props): ReactNode {
     return (
       <StepRow
         step={step}
+        leadAgent={trace.agent}
         findings={findings.get(step.index)}
         isTarget={step.index === target.step}
         isParallel={step.round !== undefined && (rounds.get(step.round)?.length ?? 0) > 1}

@@ -1,4 +1,4 @@
-import { Info } from 'lucide-react';
+import { CircleX, Info } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import type { StoredEntry } from '../api/types.js';
@@ -6,6 +6,7 @@ import { plural } from '../ui/format.js';
 import { Findings } from './finding.js';
 import { Spans } from './spans.js';
 import { type Length, Timeline } from './timeline.js';
+import { Value } from './value.js';
 import './trace.css';
 
 const UNFINISHED = {
@@ -49,6 +50,15 @@ export function TraceView(props: { entry: StoredEntry; start?: number; length: L
             {notes.map((note) => (
               <p key={note}>{note}</p>
             ))}
+          </div>
+        </div>
+      )}
+      {trace.error && (
+        <div className="note" data-tone="fail">
+          <CircleX />
+          <div>
+            <b>The run ended with an error</b>
+            <Value value={trace.error} />
           </div>
         </div>
       )}

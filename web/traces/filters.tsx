@@ -5,10 +5,20 @@ import { useApi } from '../api/client.js';
 import type { Facets } from '../api/types.js';
 import { FacetSelect, RangeSelect, Select } from '../ui/selects.js';
 
-const FACETS = { agent: 'Agent', version: 'Version', rule: 'Rule', category: 'Category', tool: 'Tool' } as const;
+const FACETS = {
+  agent: 'Agent',
+  version: 'Version',
+  rule: 'Rule',
+  category: 'Category',
+  tool: 'Tool',
+  environment: 'Environment',
+  user: 'User',
+  model: 'Model',
+} as const;
 
 export const FILTER_NAMES = [
   ...(['text', 'since', 'until', 'status', 'toolStatus', 'conversation', 'outages', 'sort'] as const),
+  ...(['subAgent', 'minCost', 'score'] as const),
   ...(Object.keys(FACETS) as (keyof Facets)[]),
 ];
 
@@ -94,10 +104,15 @@ export function Filters({ filter, onChange }: { filter: Filter; onChange(changes
             ['error,timeout', 'A call failed'],
             ['timeout', 'A call timed out'],
             ['unknown', 'A call never ended'],
+            ['waiting', 'A call was held for approval'],
+            ['denied', 'A call was denied'],
           ]}
           {...bind('toolStatus')}
         />
         {chip('conversation', `Conversation ${filter.conversation}`)}
+        {chip('subAgent', `Sub-agent ${filter.subAgent}`)}
+        {chip('minCost', `Cost of $${filter.minCost} or more`)}
+        {chip('score', `Score ${filter.score}`)}
         {chip('outages', 'Without tool outages')}
         {Object.keys(filter).length > 0 && (
           <button

@@ -2,6 +2,8 @@ const NONE = '–';
 const whole = new Intl.NumberFormat('en');
 const short = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const cents = new Intl.NumberFormat('en', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const small = new Intl.NumberFormat('en', { minimumSignificantDigits: 2, maximumSignificantDigits: 3 });
 const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
 const day = { month: 'short', day: 'numeric' } as const;
 const TIMES = {
@@ -18,6 +20,11 @@ export function number(value: number): string {
 
 export function compact(value: number): string {
   return value < 10_000 ? whole.format(value) : short.format(value);
+}
+
+/** One call can cost a fraction of a cent. */
+export function dollars(value: number): string {
+  return `$${value >= 1 || value === 0 ? cents.format(value) : small.format(value)}`;
 }
 
 export function plural(value: number, noun: string, nouns = `${noun}s`): string {
