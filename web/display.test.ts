@@ -59,7 +59,7 @@ browserTest('a trace is found by environment, user and model, and shows who acte
   await page.getByRole('link', { name: OPS_RECORD.task }).click();
   await page.getByText('waiting for approval').waitFor();
   const texts = async (selector: string) =>
-    (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, ' '));
+    (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
   expect(await texts('[data-kind=tool] .body > .row')).toEqual([
     'list_tables by dba',
     'delete_pod approved by ana error',
