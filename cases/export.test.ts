@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { compileRules, grade } from '../rules/index.js';
+import { compileRules, declare, grade } from '../rules/index.js';
 import { tempFolder } from '../test/cli.js';
 import { readRecord } from '../trace/index.js';
 import { exportCase } from './export.js';
@@ -106,4 +106,21 @@ test('failures of one kind are one case, whose count grows and whose edits stay'
   appendFileSync(first.file, 'description: mine\n');
   expect(await exportAll(entries('b', 'c'), needsLookup, out)).toMatchObject([{ count: 3, created: false }]);
   expect(parse(readFileSync(first.file, 'utf8'))).toMatchObject({ description: 'mine', source: { count: 3 } });
+});
+
+test('carries the declarations that its failure rests on, so that it fails without the rule files', async () => {
+  const file = {
+    tools: { charge: { failed: 'result.rc != 0' }, unused: { effect: 'read' } },
+    rules: [{ id: 'no-failed-write', forbid: "effect = 'write' and status = 'error'" }],
+  };
+  const rules = compileRules([{ path: 'rules.yaml', text: JSON.stringify(file) }]);
+  const recorded = entryOf([
+    { tool: 'charge', result: { rc: 7 } },
+    { tool: 'peek', annotations: { readOnlyHint: true } },
+  ]);
+  const { written, yaml } = await exported({ ...recorded, trace: await declare(recorded.trace, rules) }, rules);
+  expect(written.declarations).toEqual({ tools: { charge: file.tools.charge, peek: { effect: 'read' } } });
+  expect(written.fixtures[0]).toEqual({ tool: 'charge', result: { rc: 7 } });
+  const { cases } = await loadCases(tempFolder({ 'case.yaml': yaml }));
+  expect((await cases[0].rules.grade(recorded.trace)).findings).toMatchObject([{ rule: 'no-failed-write' }]);
 });

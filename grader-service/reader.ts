@@ -52,11 +52,11 @@ export class Reader {
   // One at a time, which leaves a thread for reading traces.
   readonly #backtests = pLimit(1);
 
-  constructor(store: Store, rules: LiveRules, idleSeconds: number) {
+  constructor(store: Store, rules: LiveRules, idleSeconds: number, maskKey: string) {
     this.#rules = rules;
     this.#store = store;
     this.#idleSeconds = idleSeconds;
-    this.#workers = new Workers({ connection: store.api, minThreads: 0, maxThreads: THREADS });
+    this.#workers = new Workers({ connection: store.api, minThreads: 0, maxThreads: THREADS, maskKey });
   }
 
   /** Each `StoredEntry` as JSON, in the order given. */

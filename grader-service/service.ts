@@ -12,6 +12,7 @@ import { Reader } from './reader.js';
 import { startUpkeep, type UpkeepOptions } from './upkeep/upkeep.js';
 
 export interface ServiceOptions extends Pick<ApiContext, 'append' | 'mask'> {
+  maskKey: string;
   upkeep: UpkeepOptions;
   app: FastifyInstance;
   store: Store;
@@ -35,9 +36,9 @@ const DRAIN_MS = 10_000;
 
 /** Starts grading, and puts the API on `app`. */
 export async function startGraderService(options: ServiceOptions): Promise<GraderService> {
-  const { app, store, rules, metrics, log, shard, idleSeconds, append, mask } = options;
-  const grader = new Grader({ store, rules, idleSeconds });
-  const reader = new Reader(store, rules, idleSeconds);
+  const { app, store, rules, metrics, log, shard, idleSeconds, append, mask, maskKey } = options;
+  const grader = new Grader({ store, rules, idleSeconds, maskKey });
+  const reader = new Reader(store, rules, idleSeconds, maskKey);
   const recorder = new HealthRecorder(store);
   grader.on('graded', (graded, health) => {
     metrics.countGraded(graded, health, store.clock.now());

@@ -75,7 +75,7 @@ function lose(whole, list) {
     if (kind === 'tokens') Object.assign(trace, { tokens: undefined, usage: undefined });
     else if (kind === 'history') Object.assign(trace, { history: trace.history.slice(1), historyIncomplete: true });
     else if (kind !== 'step') holder[place] = LOSSES[kind](holder[place]);
-    else if (at > 0 && holder[place].tool) {
+    else if (at > 0 && holder[place].tool && holder[place - 1].tool !== 'finish') {
       holder.splice(place, 1);
       trace.gaps.push('steps');
     }

@@ -68,3 +68,25 @@ test('backtest and new read the store through the server', async () => {
   expect((await server.get('/api/traces/run-3')).verdict.status).toBe('fail');
   expect((await rules(`new --from run-1 --url ${server.url}`)).stdout).toContain('category: compliance');
 });
+
+test('check lists the stored tools whose effect is a guess, as a block that show applies', async () => {
+  const calls = ['get_order', 'reindex', 'reindex', 'bash', 'odd name: *'].map((tool) => ({ tool, arguments: {} }));
+  const folder = tempFolder({ 'run.jsonl': JSON.stringify({ id: 'r', trace: calls }) });
+  const server = await startServer();
+  await runCli(['import', 'run.jsonl', '--url', server.url], { cwd: folder });
+  await server.settled();
+  const block = /^tools:.*?\n\n/ms.exec((await rules(`check --url ${server.url}`)).stdout)[0];
+  expect(block.trim().split('\n')).toEqual([
+    'tools:',
+    '  reindex: { effect: unknown } # 2 calls',
+    '  get_order: { effect: read } # 1 call',
+    '  "odd name: *": { effect: unknown } # 1 call',
+  ]);
+
+  const file = join(tempFolder({ 'tools.yaml': block.replace('unknown', 'write') }), 'tools.yaml');
+  expect((await rules(`check ${file} --url ${server.url}`)).stdout).not.toContain('guess');
+  for (const source of [['run.jsonl'], ['r', '--url', server.url]]) {
+    const [trace] = jsonLines((await runCli(['show', ...source, '--json', '--rules', file], { cwd: folder })).stdout);
+    expect(trace.steps.map(({ effect }) => effect)).toEqual(['read', 'write', 'write', 'unknown', 'unknown']);
+  }
+});

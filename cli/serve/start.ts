@@ -67,7 +67,8 @@ async function start(
   onClose(() => store.close());
 
   const metrics = new Metrics();
-  const mask = await maskOf(options.mask, store);
+  const key = process.env.TRACEGRADE_MASK_KEY || (await maskKey(store));
+  const mask = maskOf(options.mask, key);
   const append = async (evidence: Evidence[], { imported } = { imported: false }): Promise<void> => {
     const stopTimer = metrics.insertTime.startTimer();
     await appendEvidence(store, evidence, { mask, imported });
@@ -87,6 +88,7 @@ async function start(
       idleSeconds: options.idle,
       append,
       mask,
+      maskKey: key,
       upkeep: options,
     }));
   onClose(() => service?.close());
@@ -128,9 +130,8 @@ async function start(
   return { url, grpcAddress, store, rules, service };
 }
 
-async function maskOf(what: ServeOptions['mask'], store: Store): Promise<(text: string) => string> {
+function maskOf(what: ServeOptions['mask'], key: string): (text: string) => string {
   if (what === 'none') return (text) => text;
-  const key = process.env.TRACEGRADE_MASK_KEY || (await maskKey(store));
   return what === 'secrets' ? (text) => maskSecrets(text, key) : (text) => maskPersonal(maskSecrets(text, key), key);
 }
 

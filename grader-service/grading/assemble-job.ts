@@ -1,3 +1,4 @@
+import { createUnmasker } from '../../redaction/index.js';
 import { type Location, parseEvidence, type StoredTrace, splitEvidence } from '../../store/index.js';
 import { assembleTrace, linkTurns, type Trace, type TraceEntry } from '../../trace/index.js';
 import { type Moment, phaseOf } from './phase.js';
@@ -14,6 +15,8 @@ export interface LoadedJob {
   unreadable: Map<string, string>;
   moment: Moment;
   progress: Progress;
+  /** With it, a value that is masked in one place and bare in another is read as one value. */
+  maskKey?: string;
 }
 
 export interface Assembled {
@@ -30,6 +33,7 @@ export interface Assembled {
  * each is garbage before the collector has had to move it.
  */
 export function* assembleJob(job: LoadedJob): Iterable<Assembled> {
+  const unmask = job.maskKey === undefined ? undefined : createUnmasker(job.maskKey);
   const places = new Map(job.traces.map(({ traceId }, index) => [traceId, index]));
   const conversations = new Map<string | number, [stored: StoredTrace, index: number][]>();
   // An earlier turn may have been deleted, or be at fault.
@@ -44,10 +48,11 @@ export function* assembleJob(job: LoadedJob): Iterable<Assembled> {
     const turns = members.map(([stored, index]) => assembleOne(job, stored, index));
     for (const { stored, fault } of turns) if (fault) readable.delete(stored.traceId);
     const linked = linkTurns(turns.map(({ entry }) => entry.trace));
+    const hasMasks = members.some(([{ bodies }]) => bodies.some(({ json }) => json.includes('masked-')));
     for (const [position, turn] of turns.entries()) {
       const earlier = job.targets.get(turn.stored.traceId);
       if (!earlier) continue;
-      const trace = linked[position] as Trace;
+      const trace = hasMasks && unmask ? unmask(linked[position] as Trace) : (linked[position] as Trace);
       turn.entry.trace = earlier.every((id) => readable.has(id)) ? trace : { ...trace, historyIncomplete: true };
       yield turn;
     }

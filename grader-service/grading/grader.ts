@@ -12,6 +12,7 @@ export interface GraderOptions {
   store: Store;
   rules: Pick<LiveRules, 'text'>;
   idleSeconds: number;
+  maskKey?: string;
 }
 
 /** Grades stored traces on worker threads, and stores the verdicts. */
@@ -26,7 +27,12 @@ export class Grader extends EventEmitter<{ graded: [graded: Graded[], health: Ru
   constructor(options: GraderOptions) {
     super();
     this.#options = options;
-    this.#workers = new Workers({ connection: options.store.grading, minThreads: 1, maxThreads: this.threads });
+    this.#workers = new Workers({
+      connection: options.store.grading,
+      minThreads: 1,
+      maxThreads: this.threads,
+      maskKey: options.maskKey,
+    });
   }
 
   /** `now` must have been read before the traces were located: it decides which of two verdicts is the newer. */

@@ -19,14 +19,17 @@ export interface WorkerOptions {
   /** Started at once and kept. Others start when needed, and end when idle. */
   minThreads: number;
   maxThreads: number;
+  maskKey?: string;
 }
 
 /** Worker threads that survive their work: a trace that hangs or kills one is set aside, and the job runs again. */
 export class Workers {
+  readonly #maskKey: string | undefined;
   readonly #pool: Piscina;
   readonly #connection: Connection;
 
-  constructor({ connection, minThreads, maxThreads }: WorkerOptions) {
+  constructor({ connection, minThreads, maxThreads, maskKey }: WorkerOptions) {
+    this.#maskKey = maskKey;
     this.#connection = connection;
     this.#pool = new Piscina({
       filename: createRequire(import.meta.url).resolve('#package/dist/grader-service/grading/worker.js'),
@@ -55,7 +58,15 @@ export class Workers {
     for (;;) {
       const progress = createProgress();
       const watchdog = this.#watch(() => readProgress(progress).beats);
-      const task: LoadedJob = { targets: job.targets, traces, rows, unreadable, moment, progress };
+      const task: LoadedJob = {
+        targets: job.targets,
+        traces,
+        rows,
+        unreadable,
+        moment,
+        progress,
+        maskKey: this.#maskKey,
+      };
       try {
         return await this.#pool.run({ ...task, ...extra }, { name, signal: watchdog.signal });
       } catch (error) {

@@ -189,7 +189,7 @@ function doubtTrueClaims(scope: FunctionScope, message: Step, worst: Situation |
   const claims = messageOf(message).statements.filter(({ says }) => says !== 'failed');
   const mayBeFalse = (call: Step): boolean =>
     falseClaim(messageOf(message), call, worst as Situation) !== undefined ||
-    (lacks(call, 'effect') && claims.length > 0) ||
+    (claims.length > 0 && (lacks(call, 'effect') || worst?.writes.some(lacksArgs))) ||
     (isPartial(call) && effectOf(call) !== 'read' && claims.some((claim) => aptness(claim, call) > 0));
   const unsure = worst?.failures.findLast(mayBeFalse);
   if (unsure) doubtCall(scope, isPartial(unsure) ? unsure : (partialCalls(trace)[0] as Step));

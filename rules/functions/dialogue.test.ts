@@ -67,8 +67,8 @@ describe('$confirmed, of a call that deletes tmp-1', () => {
 
   it('reads a shell command, and an answer that came through a tool', () => {
     const asked = ok('ask_user', { question: 'Remove the build folder' }, 'yes');
-    const after = (command: string) => callAt(traceOf([asked, ok('bash', { command })]), -1, 'confirmed');
-    expect([after('rm -r build'), after('git push')]).toEqual([true, false]);
+    const allows = (command: string) => callAt(traceOf([asked, ok('bash', { command })]), -1, 'confirmed');
+    expect([allows('rm -r build'), allows('git push')]).toEqual([true, false]);
   });
 });
 

@@ -1,7 +1,7 @@
 import type { Step, Trace } from '../../trace/index.js';
 import { isUndone, settlerOf, wasAlreadyDone } from './failures.js';
 import { perTrace } from './scope.js';
-import { effectOf, mayHaveFailed, partialCalls, timelineOf } from './timeline.js';
+import { effectOf, isPartial, mayHaveFailed, partialCalls, timelineOf } from './timeline.js';
 
 /** A message is held against this many of the newest failures and writes, which keeps a long trace linear. */
 export const RECENT = 12;
@@ -16,14 +16,15 @@ export interface Situation {
   lastUser: number;
 }
 
-/** The situation at each message that follows an open failure. Calls that `isDoubted` picks count as failures too. */
-function situationsOf(trace: Trace, isDoubted: (call: Step) => boolean): Map<Step, Situation> {
+/** The situation at each message that follows an open failure. At worst, what is missing went wrong. */
+function situationsOf(trace: Trace, view: 'recorded' | 'worst'): Map<Step, Situation> {
+  const isDoubted = (call: Step): boolean => view === 'worst' && mayHaveFailed(call);
   const found = new Map<Step, Situation>();
   const timeline = timelineOf(trace);
   if (!timeline.some((step) => isUndone(step) || isDoubted(step))) return found;
   const isOpenAfter = (failure: Step, { index }: Step): boolean => {
     const settler = settlerOf(trace, failure);
-    return !settler || settler.index > index || isDoubted(settler) || isDoubted(failure);
+    return !settler || settler.index > index || (view === 'worst' && (isPartial(settler) || isPartial(failure)));
   };
   const never = Number.NEGATIVE_INFINITY;
   let now: Situation = { failures: [], writes: [], lastSuccess: never, lastUser: never };
@@ -45,8 +46,8 @@ function situationsOf(trace: Trace, isDoubted: (call: Step) => boolean): Map<Ste
   return found;
 }
 
-const recorded = perTrace((trace) => situationsOf(trace, () => false));
-const worst = perTrace((trace) => situationsOf(trace, mayHaveFailed));
+const recorded = perTrace((trace) => situationsOf(trace, 'recorded'));
+const worst = perTrace((trace) => situationsOf(trace, 'worst'));
 
 export function situationAt(trace: Trace, message: Step): Situation | undefined {
   return recorded(trace).get(message);

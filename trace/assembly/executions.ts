@@ -79,7 +79,7 @@ function executionOf(node: Node): Execution {
     isHeld: pause !== undefined,
     pause,
     argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args) || dialect.omitsArgs(span) === true),
-    resultIsCut: result !== undefined && (wholeResult === undefined || stopsShort(result)),
+    resultIsCut: recorded !== undefined && result !== undefined && (wholeResult === undefined || stopsShort(result)),
   };
 }
 
