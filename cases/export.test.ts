@@ -122,5 +122,5 @@ test('carries the declarations that its failure rests on, so that it fails witho
   expect(written.declarations).toEqual({ tools: { charge: file.tools.charge, peek: { effect: 'read' } } });
   expect(written.fixtures[0]).toEqual({ tool: 'charge', result: { rc: 7 } });
   const { cases } = await loadCases(tempFolder({ 'case.yaml': yaml }));
-  expect((await cases[0].rules.grade(recorded.trace)).findings).toMatchObject([{ rule: 'no-failed-write' }]);
+  expect((await cases[0].rules.grade(recorded.trace)).findings[0]).toMatchObject({ rule: 'no-failed-write', step: 1 });
 });

@@ -130,7 +130,7 @@ export function draftCase({ trace }: TraceEntry, context: ExportContext): DraftC
 function declarationsOf(trace: Trace, rules: RuleSet): WrittenDeclarations {
   const { tools, prices } = writeDeclarations(rules.declarations, trace);
   const annotated = trace.tools
-    .filter(({ tool = '', annotations }) => annotations && !rules.declarations.tools.meaningOf(tool).effect)
+    .filter(({ tool = '', annotations }) => annotations && !rules.declarations.tools.meaningOf(tool)?.effect)
     .map(({ tool = '', effect, untrusted }) => [tool, { effect, untrusted, ...tools?.[tool] }] as const);
   return { tools: annotated.length > 0 ? { ...tools, ...Object.fromEntries(annotated) } : tools, prices };
 }

@@ -4,7 +4,7 @@ import { Timeline } from './expression/timeline.js';
 import { scoreRisk } from './risk.js';
 import type { RunnableRule } from './rule.js';
 import type { RuleSet } from './rule-set.js';
-import { declare } from './tools/declare.js';
+import { declare, declareTools } from './tools/declare.js';
 
 /** Counts of traces. `ms` is estimated from a sample of them. */
 export interface RuleCounts {
@@ -24,7 +24,8 @@ const gradedInto = new WeakMap<RuleHealth, number>();
 
 /** Judges one trace. Each rule's counts are added to `health`, when it is given. */
 export async function grade(trace: Trace, rules: RuleSet, health?: RuleHealth): Promise<Verdict> {
-  const declared = declare(trace, rules);
+  const { fields } = rules.asks;
+  const declared = (fields.has('cost') || fields.has('models') ? declare : declareTools)(trace, rules);
   return gradeDeclared(declared instanceof Promise ? await declared : declared, rules, health);
 }
 

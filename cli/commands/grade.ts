@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { declare, gradeDeclared, loadRules } from '../../rules/index.js';
+import { declare, grade, loadRules } from '../../rules/index.js';
 import { EXIT, raiseExitCode } from '../exit.js';
 import { entriesOf } from '../files.js';
 import { jsonOption, rulesOption } from '../options.js';
@@ -41,14 +41,13 @@ async function gradeFiles(files: string[], options: Options): Promise<void> {
         ungraded.hint ||= entry.trace.hints?.[0] ?? '';
         continue;
       }
-      const trace = await declare(entry.trace, rules);
-      const verdict = await gradeDeclared(trace, rules);
+      const verdict = await grade(entry.trace, rules);
       summary.add(verdict);
       if (verdict.status === 'fail' || (options.strict && verdict.status !== 'pass')) raiseExitCode(EXIT.failed);
       if (options.json) {
         if (lines.push(JSON.stringify(verdict)) === LINES_A_WRITE) await flush(lines);
       } else if (verdict.status !== 'pass' && (++notPassed <= SHOWN || options.all)) {
-        printLine(`${formatTrace({ ...entry, trace }, verdict, 'fold')}\n`);
+        printLine(`${formatTrace({ ...entry, trace: await declare(entry.trace, rules) }, verdict, 'fold')}\n`);
         await drained();
       }
     }

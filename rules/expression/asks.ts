@@ -28,7 +28,7 @@ export function asksOf(written: readonly ({ ast: Node; key: string } & Pick<Refe
     named.filter(({ owner }) => owner.path?.join() === field).map(({ name }) => name);
   const ofTrace = named.filter(({ owner }) => owner.kind === 'trace' || owner.kind === 'other').map(({ name }) => name);
   const fields = new Set(
-    nodes.some((node) => calleeOf(node) === 'lookup') ? [...ofTrace, ...OPTIONAL_FIELDS] : ofTrace,
+    nodes.some((node) => calleeOf(node) === 'lookup') ? [...ofTrace, ...OPTIONAL_FIELDS, 'models'] : ofTrace,
   );
   const tests = [
     ...nodes.filter((node) => /^(?:exists|none)$/.test(calleeOf(node) ?? '')).flatMap((node) => node.arguments ?? []),

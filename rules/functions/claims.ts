@@ -185,6 +185,7 @@ function doubtFalseClaim(scope: FunctionScope, message: Step, failure: Step, { w
 /** A claim can be neither upheld nor refuted when it would be false if all that is missing had gone wrong. */
 function doubtTrueClaims(scope: FunctionScope, message: Step, worst: Situation | undefined): void {
   const { trace } = scope;
+  doubtSteps(scope);
   if (!worst && !trace.historyIncomplete) return;
   const claims = messageOf(message).statements.filter(({ says }) => says !== 'failed');
   const mayBeFalse = (call: Step): boolean =>

@@ -46,12 +46,19 @@ export class NameTable<T> {
 /** The `tools:` of some files. An entry is compiled when a tool first needs it. */
 export class ToolTable extends NameTable<ToolDeclaration> {
   readonly #compiled = new Map<Entry<ToolDeclaration>, Meaning>();
-  readonly #meanings = new WeakMap<object, Meaning>();
+  readonly #meanings = new Map<string, Meaning | null>();
 
   /** Each field comes from the closest entry that has it. */
-  meaningOf(tool: string): Meaning {
-    const entries = this.find(tool);
-    return entryOf(this.#meanings, entries, () => Object.assign({}, ...entries.map((entry) => this.compile(entry))));
+  meaningOf(tool: string): Meaning | undefined {
+    if (this.entries.length === 0) return undefined;
+    let meaning = this.#meanings.get(tool);
+    if (meaning === undefined) {
+      if (this.#meanings.size >= MOST_NAMES) this.#meanings.clear();
+      const found = this.find(tool).map((entry) => this.compile(entry));
+      meaning = found.length > 0 ? (Object.assign({}, ...found) as Meaning) : null;
+      this.#meanings.set(tool, meaning);
+    }
+    return meaning ?? undefined;
   }
 
   /** Problems gather on the entry's file. */

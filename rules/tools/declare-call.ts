@@ -4,6 +4,7 @@ import {
   type Effect,
   type Failure,
   failureOfResult,
+  isObject,
   type Json,
   type Step,
 } from '../../trace/index.js';
@@ -19,10 +20,13 @@ import { guessFailure, stockFailure } from './result-failure.js';
 /** A `Meaning` for one call, with its expressions evaluated. One that lacked evidence, or threw, is a Doubt. */
 export type Values = { [Field in keyof Meaning]?: unknown };
 
+const NOTHING_SAID: Meaning = {};
+
 /** The user's declarations come first, then what the tool says of itself, then the catalogue. */
 export function meaningOf({ tool = '', annotations }: Step, own: ToolTable): Meaning {
-  const [listed, declared] = [catalogue().meaningOf(tool), own.meaningOf(tool)];
-  if (!annotations && own.find(tool).length === 0) return listed;
+  const listed = catalogue().meaningOf(tool);
+  const declared = own.meaningOf(tool);
+  if (!annotations && !declared) return listed ?? NOTHING_SAID;
   return { ...listed, ...(annotations && annotated(annotations)), ...declared };
 }
 
@@ -63,7 +67,9 @@ function withResultGap({ gaps = [] }: Step): Step['gaps'] {
 /** A copy of a recorded call, with its effect and its final status. */
 export function declareCall(recorded: Step, meaning: Meaning, values: Values, isLast: boolean): Step {
   const { subject, untrusted, answer } = values;
-  const call: Step = { ...recorded, effect: effectOf(recorded, meaning, values) };
+  // A spread that adds a key is many times slower than this.
+  const call: Step = Object.assign({}, recorded);
+  call.effect = effectOf(recorded, meaning, values);
   if (values.effect instanceof Doubt) call.gaps = [...(call.gaps ?? []), 'effect'];
   if (!isNone(subject) && !(subject instanceof Doubt)) call.subject = subject as Json;
   if (untrusted instanceof Doubt || isTruthy(untrusted)) call.untrusted = true;
@@ -87,12 +93,26 @@ function effectOf({ tool }: Step, meaning: Meaning, { effect }: Values): Effect 
 
 /** Decides whether a call that returned has failed all the same. A Doubt when its declared test cannot be made. */
 function failureOf(call: Step, meaning: Meaning, { failed }: Values): Failure | Doubt | undefined {
+  if (meaning.failed === undefined && isPlainData(call.result)) return undefined;
   const { payload, failure } = openResult(call.result);
   if (failure || meaning.failed === false) return failure;
   if (meaning.failed === undefined) return guessFailure(payload, call);
   const stock = stockFailure(payload);
   if (stock || failed instanceof Doubt) return stock ?? (failed as Doubt);
   return isTruthy(failed) ? failureOfResult(payload) : undefined;
+}
+
+/** The keys that an envelope, an exit code or a report of failure can be known by. */
+const TELLING_KEYS = new Set(
+  `isError is_error status type content result output response text json error errors success ok code status_code
+   statusCode exit_code exitCode exit_status returncode return_code returnCode metadata outcome`.split(/\s+/),
+);
+
+/** Most results are records with none of those keys, and need no further reading. */
+function isPlainData(result: Json | undefined): boolean {
+  if (!isObject(result)) return result === undefined;
+  for (const key in result) if (TELLING_KEYS.has(key)) return false;
+  return true;
 }
 
 function settle(call: Step, failure: Failure | Doubt | undefined): void {

@@ -11,17 +11,28 @@ import { priceUsage } from './prices.js';
 
 export const NO_DECLARATIONS: Declarations = { tools: new ToolTable([]), prices: new NameTable([]) };
 
+type Declaring = { declarations: Declarations };
+
 /**
  * The trace as rules see it: each call with its effect and final status, the answer of a finishing tool, and the cost.
  * What other declarations made of the trace is replaced.
  */
-export function declare(
-  given: Trace,
-  { declarations }: { declarations: Declarations } = { declarations: NO_DECLARATIONS },
-): Eventually<Trace> {
+export function declare(given: Trace, rules: Declaring = { declarations: NO_DECLARATIONS }): Eventually<Trace> {
+  return andThen(declareTools(given, rules), (trace) => {
+    const { models, cost } = priceUsage(trace, (model) => rules.declarations.prices.find(model).at(-1)?.value);
+    trace.models = models;
+    if (cost !== undefined) trace.cost = cost;
+    else if (trace.cost !== undefined) delete trace.cost;
+    return trace;
+  });
+}
+
+/** The same without `models` and `cost`, which need the table of prices to be loaded. */
+export function declareTools(given: Trace, { declarations }: Declaring): Eventually<Trace> {
   const recorded = withoutDeclarations(given);
-  const { history = [], steps } = recorded;
-  const all = history.length > 0 ? history.concat(steps) : steps;
+  const { history, steps } = recorded;
+  const all = history?.length ? history.concat(steps) : steps;
+  const first = all.length - steps.length;
   const lastKnown = all.findLastIndex(({ kind, text }) => kind === 'tool' || text !== undefined);
   const meanings = all.map((step) => (step.kind === 'tool' ? meaningOf(step, declarations.tools) : undefined));
   return andThen(evaluate(recorded, meanings), (values) => {
@@ -29,16 +40,15 @@ export function declare(
       const meaning = meanings[at];
       return meaning ? declareCall(step, meaning, values[at] as Values, at === lastKnown) : step;
     });
-    const trace: Trace = { ...recorded, steps: declared.slice(history.length), scores: recorded.scores ?? {} };
-    if (recorded.history) trace.history = declared.slice(0, history.length);
+    const trace: Trace = Object.assign({}, recorded);
+    trace.steps = first === 0 ? declared : declared.slice(first);
     trace.tools = toolCalls(trace.steps);
+    trace.models ??= [];
+    trace.scores ??= {};
+    if (history) trace.history = declared.slice(0, first);
     // Assembly may have put a step for a missing answer after the last call.
-    const last = trace.continues ? trace.steps[lastKnown - history.length] : trace.steps.at(-1);
-    if (last?.ends) endWith(trace, last, values[history.length + last.index]?.answer);
-    const { models, cost } = priceUsage(trace, (model) => declarations.prices.find(model).at(-1)?.value);
-    trace.models = models;
-    if (cost !== undefined) trace.cost = cost;
-    else if (trace.cost !== undefined) delete trace.cost;
+    const last = trace.continues ? trace.steps[lastKnown - first] : trace.steps.at(-1);
+    if (last?.ends) endWith(trace, last, values[first + last.index]?.answer);
     return trace;
   });
 }
