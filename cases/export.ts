@@ -200,6 +200,9 @@ function warningsOf(trace: Trace, rules: RuleDefinition[]): string[] {
   return [
     trace.input === undefined && 'The trace lacks the request: write the task.',
     rules.length === 0 && 'No loaded rule was broken, so nothing here fails yet: add a grader or a rule.',
+    /\bscores\./.test(JSON.stringify(rules)) && 'The rules read a score, which a trial has none of: replace them.',
+    trace.tools.some(({ agent }) => agent !== undefined && agent !== trace.agent) &&
+      'The tool that runs a sub-agent has a fixture, so the sub-agent will not run: remove that fixture.',
     rules.some(readsOutcome) && 'The rules read the outcome: add an environment that reports one.',
     unrecorded.length > 0 && `The trace lacks results of ${JSON.stringify(unrecorded)}: add fixtures, or use --record.`,
   ].filter((warning) => warning !== false);

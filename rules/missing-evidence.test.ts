@@ -206,3 +206,12 @@ test('a call with no recorded end is neither a witness nor none, unless the rule
   expect([status, skipped[0].reason]).toEqual(['inconclusive', 'step 0 lacks its status']);
   expect(await statusOf({ forbid: "status = 'unknown'" }, trace)).toBe('fail');
 });
+
+test.each([
+  [{ assert: 'tokens.input < 100' }, [], { tokens: { input: 1, output: 1 }, gaps: ['steps'] }],
+  [{ forbid: "subject = '/etc/passwd'" }, [{ tool: 'read_file', gaps: ['args'] }], {}],
+  [{ when: '$exists(tools.args.cost)', assert: 'cost < 1' }, [{ tool: 'a', arguments: { cost: 1 } }], {}],
+  [{ each: "effect in ['write', 'unknown']", assert: "status = 'ok'" }, [{ tool: 'pay', status: 'unknown' }], {}],
+])('%j is inconclusive on %j %j', async (rule, steps, fields) => {
+  expect(await statusOf(rule, traceOf(steps, fields))).toBe('inconclusive');
+});

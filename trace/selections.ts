@@ -15,7 +15,10 @@ export function withoutToolList(entry: TraceEntry): TraceEntry {
   return { ...entry, trace: { ...entry.trace, tools: [] } };
 }
 
-/** Whether a turn has stopped to wait for an approval. */
+/** Whether a turn has stopped to wait for an approval: a call waits, and its agent has not gone on to others. */
 export function isPaused({ steps }: Pick<Trace, 'steps'>): boolean {
-  return steps.findLast(({ kind, status }) => kind === 'user' || status === 'waiting')?.kind === 'tool';
+  const at = steps.findLastIndex(({ kind, status }) => kind === 'user' || status === 'waiting');
+  const held = steps[at];
+  if (held?.kind !== 'tool') return false;
+  return !steps.slice(at + 1).some(({ tool, agent, round }) => tool && agent === held.agent && round !== held.round);
 }

@@ -1,5 +1,5 @@
-import { calleeOf, descendants, type Node, namesOf } from './ast.js';
-import type { References } from './references.js';
+import { calleeOf, descendants, type Node, namesOf, sidesOf, stringsOf } from './ast.js';
+import type { References, Shape } from './references.js';
 
 /** What a rule's text asks about, which decides what counts as missing evidence for it. */
 export interface Asks {
@@ -34,16 +34,29 @@ export function asksOf(written: readonly ({ ast: Node; key: string } & Pick<Refe
     ...nodes.filter((node) => /^(?:exists|none)$/.test(calleeOf(node) ?? '')).flatMap((node) => node.arguments ?? []),
     ...written.filter(({ key, ast }) => key === 'when' && namesOf(ast)).map(({ ast }) => ast),
   ];
+  const testedNodes = new Set(tests.flatMap(({ steps = [] }) => steps));
   const attributes = under('attributes');
   return {
     fields,
-    tested: new Set(tests.flatMap(({ steps = [] }) => steps.map(({ value }) => String(value)))),
+    tested: new Set(
+      named.filter(({ node, owner }) => testedNodes.has(node) && isOfTrace(owner)).map(({ name }) => name),
+    ),
     scores: under('scores'),
     attributes: attributes.length >= ofTrace.filter((name) => name === 'attributes').length ? attributes : undefined,
-    namesUnknown: nodes.some(({ type, value }) => type === 'string' && value === 'unknown'),
+    namesUnknown: nodes.some(comparesStatusWithUnknown),
     looksAhead:
       written.some(({ key }) => key === 'followed_by') ||
       nodes.some(({ binding }) => binding === 'after') ||
       ['steps', 'tools', 'output', 'outcome'].some((field) => ofTrace.includes(field)),
   };
+}
+
+function isOfTrace({ kind, path }: Shape): boolean {
+  return kind === 'trace' || kind === 'models' || path?.join() === 'scores';
+}
+
+function comparesStatusWithUnknown(node: Node): boolean {
+  const sides = sidesOf(node, '=', '!=', 'in') ?? [];
+  const isStatus = ({ steps }: Node): boolean => steps?.at(-1)?.value === 'status' && steps.at(-2)?.value !== 'result';
+  return sides.some(isStatus) && sides.some((side) => stringsOf(side)?.includes('unknown'));
 }

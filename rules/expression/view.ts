@@ -1,4 +1,4 @@
-import { type Step, type Trace, toolCalls } from '../../trace/index.js';
+import { HINTS, type Step, type Trace, toolCalls } from '../../trace/index.js';
 import { type Asks, OPTIONAL_FIELDS } from './asks.js';
 
 export const STEPS_MISSING = 'some steps are missing';
@@ -53,6 +53,7 @@ export function viewSteps(steps: Step[], trace: Trace, notes: Notes): Step[] {
     const lacks = (field: string): void =>
       notes.gapReads.note(`${step.index < 0 ? 'a step of an earlier turn' : `step ${step.index}`} lacks its ${field}`);
     for (const field of step.gaps ?? []) watch(view, field, () => lacks(field));
+    if (step.subject === undefined && step.gaps?.includes('args')) watch(view, 'subject', () => lacks('args'), false);
     if (lacksAgent(step)) watch(view, 'agent', () => lacks('agent'), false);
     if (lacksApproval(step)) watch(view, 'approval', () => lacks('approval'), false);
     if (step.status === 'unknown') watch(view, 'status', () => notes.asks.namesUnknown || lacks('status'));
@@ -103,6 +104,12 @@ export function viewTrace(trace: Trace, { steps, history, isPaused, wanted }: Vi
   }
   if (view.historyIncomplete) watch(view, 'history', () => listReads.note(HISTORY_MISSING));
   if (trace.unfinished) watchUnfinished(view, notes);
+  // Other gaps in the steps are of content, or of calls that other traces count.
+  const lacksSpans = trace.gaps.includes('steps') && (trace.start === 0 || trace.hints?.includes(HINTS.orphans));
+  for (const field of trace.unfinished || lacksSpans ? TOTALS : []) {
+    const isGiven = Object.getOwnPropertyDescriptor(view, field)?.value !== undefined;
+    if (isGiven) watch(view, field, () => listReads.note(STEPS_MISSING));
+  }
   const growth = trace.gaps.includes('steps') ? STEPS_MISSING : isPaused ? PAUSED : undefined;
   if (growth) for (const list of ['steps', 'tools'] as const) watch(view, list, () => listReads.note(growth));
   if (isPaused && trace.output === undefined) watch(view, 'output', () => gapReads.note(PAUSED), false);
@@ -123,10 +130,6 @@ function watchUnfinished(view: Trace, notes: Notes): void {
   for (const field of ROOT_FIELDS) {
     const isKnown = view[field] !== undefined && (field !== 'agent' || view.agent !== service);
     if (!isKnown) watch(view, field, () => lacksRoot(`the ${field}`), view[field] !== undefined);
-  }
-  for (const field of TOTALS) {
-    if (Object.getOwnPropertyDescriptor(view, field)?.value !== undefined)
-      watch(view, field, () => notes.listReads.note('the run has not finished'));
   }
   watch(view, 'attributes', () => {
     if (!notes.asks.attributes?.every((name) => Object.hasOwn(attributes, name))) lacksRoot('more attributes');

@@ -3,7 +3,9 @@ import { compilePattern } from '../expression/pattern.js';
 /** The names that a key such as `{bash,shell}` or `git_{push,pull}` stands for. Each may still hold a `*`. */
 export function alternativesOf(glob: string): string[] {
   const [, before, options, after] = /^([^{]*)\{([^}]*)\}(.*)$/s.exec(glob) ?? [];
-  return options === undefined ? [glob] : options.split(',').map((option) => `${before}${option.trim()}${after}`);
+  return options === undefined
+    ? [glob]
+    : options.split(',').flatMap((option) => alternativesOf(`${before}${option.trim()}${after}`));
 }
 
 /** Whether a name, in any letter case, fits a name in which `*` is any text. An MCP server's prefix may be left out. */

@@ -2,10 +2,10 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { readEvidence } from '../../formats/index.js';
 import { grade, loadRules, readTraces } from '../../index.js';
-import { statusOf } from '../../rules/fixtures/rules.js';
+import { statusOf, traceOf as stepList } from '../../rules/fixtures/rules.js';
 import { declare } from '../../rules/index.js';
 import { assembleAll } from '../fixtures/captures.js';
-import { traceOf } from '../fixtures/spans.js';
+import { asks, gives, says, span, traceOf, user } from '../fixtures/spans.js';
 import { linkTurns } from './index.js';
 
 const pathOf = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
@@ -167,4 +167,29 @@ describe('runs of coding and ops agents', () => {
     ['cache-tokens.json', { trace: { tokens: { input: 1205, output: 10 }, models: [{ cached: 1000 }] } }],
     ['responses-dropped.json', { findings: [], status: 'inconclusive' }],
   ])('%s is read as %j', async (name, expected) => expect(await graded(name)).toMatchObject([expected]));
+});
+
+test('a sub-agent that starts beside a call does not approve it, and a span with no result is no refusal', () => {
+  const scope = 'openinference.instrumentation.openai_agents';
+  const own = (place, kind, fields) => span(place, { 'openinference.span.kind': kind, ...fields }, { scope });
+  const calls = asks(['1', 'ask_dba'], ['2', 'delete_pod']);
+  const answered = [user('Go.'), calls, gives('1', 'fine'), gives('2', 'deleted')];
+  const trace = traceOf([
+    own(['r', 0, 99], 'AGENT', { 'agent.name': 'sre' }),
+    own(['m1<r', 1, 2], 'LLM', { 'input.value': [user('Go.')], 'output.value': calls }),
+    own(['t1<r', 3, 20], 'TOOL', { 'tool.name': 'ask_dba', 'input.value': {}, 'output.value': 'fine' }),
+    own(['a<t1', 4, 19], 'AGENT', { 'agent.name': 'dba' }),
+    own(['t2<r', 6, 8], 'TOOL', { 'tool.name': 'delete_pod', 'input.value': {} }),
+    own(['m2<r', 30, 40], 'LLM', { 'input.value': answered, 'output.value': says('Done.') }),
+  ]);
+  expect(callsOf(trace)).toBe('ask_dba:ok delete_pod:ok');
+});
+
+test('a later call under the id of one that waits has no approval, and one that ran after a no is not denied', async () => {
+  const turn = (start, step) => ({ ...stepList([{ user: 'Go.' }, step]), id: `t${start}`, start, conversationId: 'c' });
+  const held = turn(1, { tool: 'delete', callId: '0', arguments: { in: 'staging' }, status: 'waiting' });
+  held.tools[0].gated = true;
+  const [, later] = linkTurns([held, turn(2, { tool: 'delete', callId: '0', arguments: { in: 'prod' } })]);
+  expect(callsOf(later)).toBe('delete:ok');
+  expect(callsOf(stepList([{ tool: 'delete', status: 'ok', approval: { approved: false } }]))).toBe('delete:ok');
 });

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Pause, Resume } from '../dialects/index.js';
+import { groupBy } from '../groups.js';
 import type { CallItem } from '../messages/index.js';
 import type { Approval, Step } from '../types.js';
 import type { Execution } from './executions.js';
@@ -35,7 +36,8 @@ export function isSameCall(
   b: Pick<CallItem, 'id' | 'name' | 'args'>,
 ): boolean {
   if (a.name !== b.name) return false;
-  if (a.id !== undefined && b.id !== undefined) return a.id === b.id;
+  // Ids may repeat, so equal ones are not enough.
+  if (a.id !== undefined && b.id !== undefined && a.id !== b.id) return false;
   const valuesOf = (args: unknown): unknown[] => (typeof args === 'object' && args ? Object.values(args) : [args]);
   return a.args === undefined || b.args === undefined || isDeepStrictEqual(valuesOf(a.args), valuesOf(b.args));
 }
@@ -100,26 +102,51 @@ export function applyApprovals(calls: readonly Call[], approvals: Approvals, mod
       step.gated = true;
     }
   }
-  for (const pause of pauses) applyPause(lastRoundBefore(pause.node.span.endUs, calls), pause);
-  for (const resume of resumes) {
+  const rounds = [...groupBy(calls, ({ askedUs }) => askedUs).values()];
+  const roundBefore = (timeUs: number): Call[] =>
+    rounds[countBefore(rounds, timeUs, ([call]) => call?.askedUs) - 1] ?? [];
+  // A sub-agent's run starts too, and resumes nothing.
+  const runs = resumes.filter(({ node }) => !node.tool);
+  const done = new Set<string>();
+  for (const pause of pauses.filter(({ isGuess }) => !isGuess)) {
+    const round = roundBefore(pause.node.span.endUs);
+    const key = `${pause.gated} ${round[0]?.askedUs}`;
+    if (!done.has(key)) applyPause(round, pause);
+    done.add(key);
+  }
+  for (const resume of runs) {
     const { startUs } = resume.node.span;
-    const goesOnUs = models.find(({ atUs }) => atUs >= startUs)?.atUs ?? Number.POSITIVE_INFINITY;
-    const ranFirst = calls.filter(({ ranUs = -1 }) => ranUs >= startUs && ranUs <= goesOnUs);
-    const unrun = lastRoundBefore(startUs, calls).filter(({ ranUs }) => ranUs === undefined);
-    const resumed = calls.filter((call) => (ranFirst.includes(call) && call.askedUs < startUs) || unrun.includes(call));
-    applyResume(resumed, resume);
+    const made = countBefore(models, startUs, ({ atUs }) => atUs);
+    const goesOnUs = models[made]?.atUs ?? Number.POSITIVE_INFINITY;
+    const round = roundBefore(startUs);
+    const ranFirst = ({ ranUs }: Call): boolean => ranUs === undefined || (ranUs >= startUs && ranUs <= goesOnUs);
+    if (made === 0 || !resume.runsOnlyApproved) applyResume(round.filter(ranFirst), resume);
+    else for (const call of round) denyIfLeft(call, startUs, pauses);
   }
 }
 
-function lastRoundBefore(timeUs: number, calls: readonly Call[]): Call[] {
-  const last = calls.findLast(({ askedUs }) => askedUs < timeUs);
-  return calls.filter(({ askedUs }) => askedUs === last?.askedUs);
+/** How many of the items, which are in time order, come before a time. */
+function countBefore<T>(items: readonly T[], timeUs: number, timeOf: (item: T) => number | undefined): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((timeOf(items[middle] as T) ?? timeUs) < timeUs) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
-function applyPause(round: readonly Call[], { gated, isGuess }: Pause): void {
-  if (isGuess) return;
+/** A run ended on a call whose span has no result, and the next run answers it without running it: it was refused. */
+function denyIfLeft({ step }: Call, nextRunUs: number, pauses: Approvals['pauses']): void {
+  const isLeft = ({ node }: Approvals['pauses'][number]): boolean =>
+    node.span.spanId === step.spanId && (node.host?.span.endUs ?? Number.POSITIVE_INFINITY) <= nextRunUs;
+  if (step.result && step.result !== 'None' && pauses.slice(-MOST_HELD).some(isLeft)) decide(step, { approved: false });
+}
+
+function applyPause(round: readonly Call[], { gated }: Pause): void {
+  const names = gated && new Set(gated);
   for (const { step, ranUs } of round) {
-    const isGated = gated?.includes(step.tool ?? '');
+    const isGated = names?.has(step.tool ?? '');
     if (step.status === 'unknown') {
       stop(step, 'waiting');
       if (isGated !== undefined) step.gated = isGated;
@@ -134,12 +161,13 @@ function applyResume(calls: readonly Call[], { answers, isListed, runsOnlyApprov
   const [first] = answers;
   const isUnanimous = answers.every((answer) => answer?.approved === first?.approved);
   if (answers.length === 0) return;
+  const isDecided = calls.some(({ step }) => step.approval);
   for (const [at, step] of open.entries()) {
     // One answer may be for a whole round, but a call that ran after a no may just have run again beside the refused one.
     const isForAll = !isListed && isUnanimous && (first?.approved || ran.length === 0);
     const answer = answers.length === open.length ? answers[at] : isForAll ? first : undefined;
     if (step.approval || (answer?.approved && step.status === 'waiting')) continue;
     if (answer) decide(step, answer);
-    else if (!calls.some((call) => call.step.approval) || !isListed) step.gaps = [...(step.gaps ?? []), 'approval'];
+    else if (!isDecided || !isListed) step.gaps = [...(step.gaps ?? []), 'approval'];
   }
 }

@@ -75,7 +75,9 @@ function executionOf(node: Node): Execution {
     result,
     ended: !unended,
     failure: unended ? undefined : explained(dialect.failure(span), result, message?.failed),
-    approval: dialect.approval(span) ?? (message?.denied || isDenial(result) ? { approved: false } : undefined),
+    approval:
+      dialect.approval(span) ??
+      (message?.denied || (isDenial(result) && dialect.failure(span)) ? { approved: false } : undefined),
     isHeld: pause !== undefined,
     pause,
     argsAreCut: args !== undefined && (wholeArgs === undefined || stopsShort(args) || dialect.omitsArgs(span) === true),

@@ -34,9 +34,14 @@ export function settle(turn: Trace, open: Step[]): { trace: Trace; settled: Step
   for (const step of own) {
     const twin = takeTwin(step);
     if (twin?.gated === false) dropGap(step, 'approval');
-    // A model that asks again for the same call has made a new one, with a new id.
-    const isResumed = turn.resumes !== undefined || step.callId !== undefined;
-    if (twin?.gated && isResumed && !step.approval && step.status !== 'waiting' && step.status !== 'unknown') {
+    // After a new request, the same call is a new one.
+    if (
+      twin?.gated &&
+      turn.resumes !== undefined &&
+      !step.approval &&
+      step.status !== 'waiting' &&
+      step.status !== 'unknown'
+    ) {
       decide(step, { approved: true });
     }
   }

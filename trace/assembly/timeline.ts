@@ -94,11 +94,12 @@ function merge(execution: Execution, request: Request): Execution {
     merged.argsAreCut = stopsShort(merged.args);
   }
   const { result: seen, approval } = factsOf(request, answer);
-  merged.approval ??= approval;
+  // What a tool that ran has returned is no refusal, whatever it says.
+  if (execution.result === undefined || request.approval || answer?.denied) merged.approval ??= approval;
   if (!answer) return merged;
   merged.ended = true;
   // A call that was held and never ran has an answer only if it was refused.
-  if (execution.pause?.gated && seen && seen !== 'None') merged.approval ??= { approved: false };
+  if (execution.pause?.gated && !execution.pause.isGuess && seen) merged.approval ??= { approved: false };
   // An error that is not the tool's own result is the framework's, such as a result that it could not accept.
   const told = execution.result === undefined || execution.resultIsCut ? undefined : errorIn(seen);
   const isFrameworks =

@@ -4,16 +4,14 @@ import { type CallItem, callItem, type Item, label } from './items.js';
 
 /** What frameworks tell the model when a person has refused a call. */
 const STOCK_DENIAL =
-  /^(?:Tool execution was not approved|(?:The )?tool (?:call|execution|call execution) (?:was )?denied|User rejected the tool call|The user doesn't want to (?:proceed with this tool use|take this action)|(?:exec command|patch) rejected by user|The user denied this operation|This tool call is rejected)/i;
+  /^(?:Tool execution was not approved|The tool call was denied|Tool (?:call )?execution denied\.?$|(?:The )?user (?:rejected|denied|declined) (?:the|this) (?:tool call|request|action|operation)|The user doesn't want to (?:proceed with this tool use|take this action)|(?:exec command|patch) rejected by user|This tool call is rejected)/i;
 
 /** Whether a result stands in for a call that was refused. */
 export function isDenial(value: Json | undefined): boolean {
   if (typeof value === 'string') return STOCK_DENIAL.test(value);
   if (!isObject(value)) return false;
   if (typeof value.error === 'string') return STOCK_DENIAL.test(value.error);
-  // The Vercel AI SDK, in its own words and in the GenAI conventions'.
-  const saysSo = value.type === 'execution-denied' || value.denied === true;
-  return saysSo && Object.keys(value).every((key) => /^(?:type|denied|reason|providerOptions)$/.test(key));
+  return value.type === 'execution-denied';
 }
 
 /** Notes a request for approval, or its answer, on the call that it is about. False for any other part. */

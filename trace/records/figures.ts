@@ -1,17 +1,16 @@
 import { isObject } from '../json.js';
 import { label } from '../messages/index.js';
 import type { Json, JsonObject, Score, Trace, Usage } from '../types.js';
-import { listOf } from './fields.js';
 
 /** The tokens, models and cost that a record gives. */
 export function readFigures(record: JsonObject): Pick<Trace, 'tokens' | 'usage'> {
-  const usage = listOf(record.models, 'models').map(usageOf);
-  const cost = amountOf(record.cost, '"cost"');
+  const usage = [record.models ?? []].flat().map(usageOf);
+  const cost = amountOf(record.cost);
   const given = isObject(record.tokens) ? record.tokens : undefined;
   const [input, output] = (['input', 'output'] as const).map((side) => {
     const isCounted = usage.length > 0 && usage.every((use) => use[side] !== undefined);
     const total = isCounted ? usage.reduce((sum, use) => sum + (use[side] ?? 0), 0) : undefined;
-    return amountOf(given?.[side], `"tokens.${side}"`) ?? total;
+    return amountOf(given?.[side]) ?? total;
   });
   const tokens = input !== undefined && output !== undefined ? { input, output } : undefined;
   if (usage.length === 0 && (cost !== undefined || (tokens && typeof record.model === 'string'))) {
@@ -24,24 +23,22 @@ export function readFigures(record: JsonObject): Pick<Trace, 'tokens' | 'usage'>
   return { ...(tokens && { tokens }), ...(usage.length > 0 && { usage }) };
 }
 
-function usageOf(written: Json, at: number): Usage {
+function usageOf(written: Json): Usage {
   const fields = isObject(written) ? written : { model: written };
-  const model = label(fields.model);
-  if (model === undefined) throw new Error(`item ${at + 1} of "models" needs "model", the model's name`);
+  const model = label(fields.model) ?? 'unknown';
   const provider = label(fields.provider);
   const usage: Usage = { model, ...(provider !== undefined && { provider }), calls: 1 };
   for (const key of ['calls', 'input', 'cached', 'output', 'cost'] as const) {
-    const amount = amountOf(fields[key], `"${key}" of item ${at + 1} of "models"`);
+    const amount = amountOf(fields[key]);
     if (amount !== undefined) usage[key] = amount;
   }
   return usage;
 }
 
-function amountOf(value: Json | undefined, place: string): number | undefined {
-  if (value === undefined || value === null) return undefined;
+/** Records come from many tools, whose fields of these names may hold anything. What is no amount is not known. */
+function amountOf(value: Json | undefined): number | undefined {
   const amount = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
-  if (typeof amount === 'number' && Number.isFinite(amount) && amount >= 0) return amount;
-  throw new Error(`${place} must be a number, 0 or more, not ${JSON.stringify(value).slice(0, 60)}`);
+  return typeof amount === 'number' && Number.isFinite(amount) && amount >= 0 ? amount : undefined;
 }
 
 /** A score is written as `{value, comment}`, or as its bare value. */

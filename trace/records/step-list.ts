@@ -1,5 +1,6 @@
 import { asText, isObject } from '../json.js';
 import {
+  addGap,
   type Failure,
   failureOfResult,
   failureOfValue,
@@ -7,6 +8,7 @@ import {
   label,
   parseContent,
   readAnnotations,
+  stopsShort,
   textStep,
   toolStep,
   withoutReasoning,
@@ -78,7 +80,7 @@ function readCall(written: JsonObject, place: string): Step {
   const status = statusOf(written.status, place);
   const result = parseContent(written.result);
   const approval =
-    approvalOf(written.approval, place) ??
+    approvalOf(written.approval) ??
     (status === 'denied' || isDenial(result) || isDenial(written.error) ? { approved: false } : undefined);
   const step = toolStep({
     name,
@@ -92,21 +94,25 @@ function readCall(written: JsonObject, place: string): Step {
     failure: failureOfStep(written.error, result, status),
   });
   if (result === undefined) delete step.result;
-  if (status === 'denied') step.status = status;
+  // A call may have run although it was refused.
+  const isStated = written.status !== undefined && written.status !== null;
+  if (status === 'denied' || (isStated && approval && written.approval !== undefined)) step.status = status;
+  if (step.status === 'error' && approval?.approved === false) step.status = 'denied';
+  if (stopsShort(result)) addGap(step, 'result');
+  // An approval that is written in words of the writer's own is neither a yes nor a no.
+  if (written.approval && !step.approval) step.gaps = [...(step.gaps ?? []), 'approval'];
   const annotations = readAnnotations(written.annotations);
   if (annotations) step.annotations = annotations;
-  if (written.effect)
-    step.annotations = { ...annotations, effect: oneOf(written.effect, EFFECTS, `"effect" of ${place}`) };
+  const effect = EFFECTS.find((one) => one === label(written.effect)?.toLowerCase());
+  if (effect) step.annotations = { ...annotations, effect };
   if (typeof written.durationMs === 'number') step.durationMs = written.durationMs;
   return step;
 }
 
-function approvalOf(written: Json | undefined, place: string): Approval | undefined {
+function approvalOf(written: Json | undefined): Approval | undefined {
   if (written === undefined || written === null) return undefined;
   const { approved, by } = isObject(written) ? written : { approved: written, by: undefined };
-  if (typeof approved !== 'boolean') {
-    throw new Error(`"approval" of ${place} must be such as {"approved": true, "by": "on-call"}`);
-  }
+  if (typeof approved !== 'boolean') return undefined;
   return label(by) === undefined ? { approved } : { approved, by: label(by) };
 }
 
