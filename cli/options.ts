@@ -38,7 +38,7 @@ const FILTERS: [key: keyof Filter, flags: string, description: string][] = [
   ['user', '--user <id>', 'of this user'],
   ['model', '--model <name>', 'that called this model'],
   ['minCost', '--min-cost <dollars>', 'that cost this much or more'],
-  ['score', '--score <test>', 'with this score: helpful, helpful=false or "accuracy<0.5"'],
+  ['score', '--score <test>', 'with this score: helpful, helpful=false, thumbs!=up or "accuracy<0.5"'],
   ['text', '--text <words>', 'whose messages, arguments or results contain this'],
 ];
 

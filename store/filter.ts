@@ -26,10 +26,11 @@ export interface TraceFilter {
   text?: string;
 }
 
-/** A score of this name: any, one whose value or label is `equals`, or one whose number is within a bound. */
+/** A score of this name: any, one whose value or label is or is not a given one, or one whose number is within a bound. */
 export interface ScoreFilter {
   name: string;
   equals?: string;
+  differsFrom?: string;
   bound?: [comparison: '<' | '<=' | '>' | '>=', limit: number];
 }
 
@@ -74,13 +75,15 @@ function withStep({ tool, toolStatus, subAgent }: TraceFilter): Sql | undefined 
   return sql`arrayExists((call_tool, call_status) -> ${isCall}, step_tool, step_status)`;
 }
 
-function withScore({ name, equals, bound }: ScoreFilter): Sql {
+function withScore({ name, equals, differsFrom, bound }: ScoreFilter): Sql {
   const number = raw(SCORE_NUMBER);
+  const is = (text: string): Sql =>
+    sql`JSONExtractString(score, 'value') = ${text} OR JSONExtractString(score, 'label') = ${text}
+      OR ifNull(${number} = toFloat64OrNull(${text}), 0)`;
   const fits = allOf([
     sql`JSONExtractString(score, 'name') = ${name}`,
-    equals !== undefined &&
-      sql`JSONExtractString(score, 'value') = ${equals} OR JSONExtractString(score, 'label') = ${equals}
-        OR ${number} = toFloat64OrNull(${equals})`,
+    equals !== undefined && is(equals),
+    differsFrom !== undefined && sql`NOT (${is(differsFrom)})`,
     bound && sql`${number} ${raw(bound[0])} ${bound[1]}`,
   ]);
   return sql`arrayExists(score -> ifNull(${fits}, 0), scores)`;

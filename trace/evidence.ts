@@ -65,6 +65,7 @@ export interface PostedScore {
   timeUs: number;
   name: string;
   value: Json;
+  label?: string;
   comment?: string;
 }
 

@@ -30,7 +30,7 @@ const timeSchema = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
-const SCORE_TEST = /^([^<>=]+)(?:(<=|>=|<|>|=)([^<>=].*))?$/s;
+const SCORE_TEST = /^([^<>=]+)(?:(<=|>=|!=|<|>|(?<!!)=)([^<>=].*))?$/s;
 
 const scoreSchema = z.string().transform((text, context): ScoreFilter => {
   const [name, comparison, operand] =
@@ -39,6 +39,7 @@ const scoreSchema = z.string().transform((text, context): ScoreFilter => {
       .map((part) => part?.trim()) ?? [];
   if (name && !comparison) return { name };
   if (name && operand && comparison === '=') return { name, equals: operand };
+  if (name && operand && comparison === '!=') return { name, differsFrom: operand };
   if (name && operand && Number.isFinite(Number(operand))) {
     return { name, bound: [comparison, Number(operand)] as ScoreFilter['bound'] };
   }
@@ -75,7 +76,9 @@ export const filterSchema = z.strictObject({
     .min(0)
     .optional()
     .describe('That cost this many US dollars or more. An unknown cost never matches'),
-  score: scoreSchema.optional().describe('With this score: NAME, NAME=VALUE, or NAME with <, <=, > or >= and a number'),
+  score: scoreSchema
+    .optional()
+    .describe('With this score: NAME, NAME=VALUE, NAME!=VALUE, or NAME with <, <=, > or >= and a number'),
   text: z.string().max(1000).optional().describe('In a message, arguments, a result or an error, in any letter case'),
 });
 

@@ -187,6 +187,7 @@ export const evidenceSchema = z.discriminatedUnion('type', [
     timeUs: time,
     name: z.string(),
     value: jsonSchema,
+    label: z.string().optional(),
     comment: z.string().optional(),
   }),
   z.object({ type: z.literal('trace'), traceId: traceIdSchema, entry: recordSchema }),

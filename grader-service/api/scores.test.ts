@@ -26,6 +26,16 @@ test('a score replaces that of its name only, and the trace is graded again', as
   expect([trace.scores, verdict.status]).toEqual([{ stars: { value: 5 }, tone: { value: 'curt' } }, 'pass']);
 });
 
+test('a posted label is kept, and found by the filter', async () => {
+  const spans = turnSpans({ calls: [LOOKUP] });
+  const { traceId } = spans[0];
+  await send(server, spans);
+  await post(traceId, { name: 'mood', value: 1, label: 'glad' });
+  expect((await gradedEntry(server, spans)).trace.scores).toEqual({ mood: { value: 1, label: 'glad' } });
+  const found = async (score: string) => (await server.get(`/api/traces?${new URLSearchParams({ score })}`)).items;
+  expect([await found('mood=glad'), await found('mood!=glad')]).toMatchObject([[{ traceId }], []]);
+});
+
 test('a score may come before its trace, and is no trace by itself', async () => {
   const spans = turnSpans({ calls: [LOOKUP] });
   const before = await server.settled();

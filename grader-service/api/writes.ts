@@ -13,6 +13,7 @@ const scoreSchema = z.strictObject({
     (value) => value !== undefined && value !== null,
     'give a value, such as 0.8, true or "good"',
   ),
+  label: z.string().nullish(),
   comment: z.string().nullish(),
 });
 
@@ -47,8 +48,9 @@ export function writeRoutes(api: Api, { store, grader, append }: ApiContext): vo
         response: { 200: z.object({ traceId: z.string() }) },
       },
     },
-    async ({ params: { id: traceId }, body: { name, value, comment } }) => {
-      await append([{ type: 'score', traceId, timeUs: store.clock.now(), name, value, comment: comment ?? undefined }]);
+    async ({ params: { id: traceId }, body: { name, value, label, comment } }) => {
+      const score = { name, value, label: label ?? undefined, comment: comment ?? undefined };
+      await append([{ type: 'score', traceId, timeUs: store.clock.now(), ...score }]);
       return { traceId };
     },
   );

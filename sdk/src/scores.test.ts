@@ -38,12 +38,16 @@ it("sends a later score to its turn's trace, where spans go", async () => {
   const rig = await scoreRig();
   const { stdout } = await rig.run(
     `start({ endpoint: '${rig.url}/v1/traces', token: 't0' });
-    console.log(await sendScore(agent('a', currentTraceId)('go'), 'thumbs', 'down', { comment: 'Slow.' }));`,
+    console.log(await sendScore(agent('a', currentTraceId)('go'), 'stars', 1, { label: 'bad', comment: 'Slow.' }));`,
     { env: { OTEL_EXPORTER_OTLP_ENDPOINT: '' } },
   );
   expect(stdout).toBe('true');
   expect(rig.requests).toEqual([
-    { id: rig.traces()[0].id, body: { name: 'thumbs', value: 'down', comment: 'Slow.' }, authorization: 'Bearer t0' },
+    {
+      id: rig.traces()[0].id,
+      body: { name: 'stars', value: 1, label: 'bad', comment: 'Slow.' },
+      authorization: 'Bearer t0',
+    },
   ]);
 });
 

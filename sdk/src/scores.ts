@@ -40,7 +40,7 @@ export async function sendScore(
   traceId: string | undefined,
   name: string,
   value: ScoreValue,
-  { comment }: Pick<ScoreOptions, 'comment'> = {},
+  { comment, label }: ScoreOptions = {},
 ): Promise<boolean> {
   if (traceId === undefined || isDisabled()) return false;
   try {
@@ -48,7 +48,7 @@ export async function sendScore(
     const response = await fetch(`${url}/api/traces/${encodeURIComponent(traceId)}/scores`, {
       method: 'POST',
       headers: { ...headers, 'content-type': 'application/json' },
-      body: JSON.stringify({ name, value, comment }),
+      body: JSON.stringify({ name, value, label, comment }),
       // A redirect to a login page would end in a 200.
       redirect: 'manual',
       signal: AbortSignal.timeout(SEND_LIMIT_MS),

@@ -17,8 +17,13 @@ export function readScores(evidence: readonly Evidence[]): Record<string, Score>
   const given: Given[] = [];
   for (const piece of evidence) {
     if (piece.type === 'score') {
-      const { name, timeUs, value, comment } = piece;
-      given.push({ name, timeUs, score: { value, ...(comment !== undefined && { comment }) } });
+      const { name, timeUs, value, label: word, comment } = piece;
+      const score = {
+        value,
+        ...(word && word !== value && { label: word }),
+        ...(comment !== undefined && { comment }),
+      };
+      given.push({ name, timeUs, score });
     } else if (piece.type === 'log' && piece.name === EVALUATION_EVENT) {
       given.push(...scoreOf({ ...piece.attributes, ...(isObject(piece.body) && piece.body) }, piece.timeUs));
     } else if (piece.type === 'span' && piece.events) {
