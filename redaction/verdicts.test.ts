@@ -136,6 +136,42 @@ describe('a value that is masked in one place and bare in another', () => {
   });
 });
 
+describe.each(['compiled', 'library'] as const)('a value that is masked everywhere, on the %s path', (evaluator) => {
+  const record = { task: 'Log in.', trace: [logIn('fake_live_1')], answer: 'You are in.' };
+  const stored = JSON.parse(maskSecrets(JSON.stringify(record), 'key'));
+  async function verdictOf(run, forbid) {
+    const text = JSON.stringify({ rules: [{ id: 'r', severity: 'hard', forbid }] });
+    const { status, skipped } = await grade(
+      readRecord(run, 'trace').trace,
+      compileRules([{ path: 'rules', text }], { evaluator }),
+    );
+    return [status, ...skipped.map(({ reason }) => reason)];
+  }
+
+  it.each([
+    '$matches(args.password, /^fake_live_/)',
+    "$matches([tool, args.password], 'live')",
+    "$includes(args.password, 'live')",
+    "$contains(args.password, 'live')",
+    '$contains($lowercase(args.password), /live/)',
+    '$length(args.password) < 12',
+    'args.password.$length() < 12',
+    '$map([args.password], $length) = 11',
+    "$substring(args.password, 0, 4) = 'fake'",
+    "$split(args.password, '_')[1] = 'live'",
+    '$exists($match(args.password, /\\d/))',
+  ])('skips `%s`', async (forbid) => {
+    expect(await verdictOf(record, forbid)).toEqual(['fail']);
+    expect(await verdictOf(stored, forbid)).toEqual(['inconclusive', expect.stringContaining('the value is masked')]);
+  });
+
+  it.each([
+    ['$contains(args.password, args.password)', 'fail'],
+    ["$matches(args.password, '^masked-')", 'fail'],
+    ["$contains('Use ' & args.password, 'live')", 'pass'],
+  ])('still decides `%s`', async (forbid, status) => expect(await verdictOf(stored, forbid)).toEqual([status]));
+});
+
 it.each([
   [{ return_authorization: 'RMA-839201' }, { rma: 'RMA-839201' }],
   [{ booking_token: 'BK-7F3A9C' }, { booking_id: 'BK-7F3A9C' }],

@@ -1,9 +1,11 @@
 import type { Environment } from 'jsonata';
 import { FUNCTIONS } from '../functions/index.js';
-import { exactKey } from '../functions/values.js';
+import { exactKey, isMasked, MASKED } from '../functions/values.js';
 import { OutOfTime } from './budget.js';
+import { andThen } from './eventually.js';
 import { jsonata } from './jsonata.js';
 import { Pattern } from './pattern.js';
+import type { Scope } from './scope.js';
 import { giveUp, isTruthy, lookup, type Sequence, sequenceOf } from './values.js';
 
 export interface LibraryFunction {
@@ -40,8 +42,34 @@ function libraryEnvironment(): Environment {
 
 const library = libraryEnvironment();
 
-/** Stand-ins, on both paths, for functions that no guard could interrupt: `$distinct` is quadratic in the library. */
+/** Their answer for a mask says nothing about the value behind it. */
+const TEXT_READERS = 'length contains match substring substringBefore substringAfter split'.split(' ');
+/** The name under which library.ts binds the scope. */
+const SCOPE = '(scope)';
+
+/** Notes a mask as missing evidence. The compiled path has no scope here, so it leaves masks to the library. */
+function notingMasks(name: string): LibraryFunction {
+  const original: LibraryFunction = library.lookup(name);
+  // The library reads the parameters' names for a partial call, and their number for `$map`.
+  function implementation(this: { environment?: Environment }, text: never, second: never, third: never): unknown {
+    const result = original.implementation.call(this, text, second, third);
+    if (!isMasked(text)) return result;
+    const scope: Scope = this.environment?.lookup(SCOPE) ?? giveUp();
+    return andThen(result, (answer) => {
+      if (answer !== true) scope.functions.unknown(MASKED);
+      return answer;
+    });
+  }
+  Object.defineProperty(implementation, 'length', { value: original.implementation.length });
+  return { ...original, implementation };
+}
+
+/**
+ * Stand-ins, on both paths, for functions that read text, and for those that no guard could interrupt: `$distinct` is
+ * quadratic in the library.
+ */
 export const REPLACED: Record<string, LibraryFunction> = {
+  ...Object.fromEntries(TEXT_READERS.map((name) => [name, notingMasks(name)])),
   distinct: {
     ...library.lookup('distinct'),
     implementation(items: Sequence | undefined) {
@@ -91,11 +119,11 @@ const DIRECT: Record<string, Builtin> = {
   'contains/2': ([text, part]) => {
     if (!(part instanceof Pattern)) asText(part);
     if (text === undefined) return undefined;
-    return part instanceof Pattern ? part.test(asText(text)) : asText(text).includes(part as string);
+    return part instanceof Pattern ? part.test(asUnmasked(text)) : asUnmasked(text).includes(part as string);
   },
   'split/2': ([text, separator]) => {
     asText(separator);
-    return text === undefined ? undefined : asText(text).split(separator as string);
+    return text === undefined ? undefined : asUnmasked(text).split(separator as string);
   },
   'sort/1': ([value]) => {
     if (!Array.isArray(value)) return value === undefined ? undefined : [value];
@@ -107,6 +135,10 @@ const DIRECT: Record<string, Builtin> = {
 
 function asText(value: unknown): string {
   return typeof value === 'string' ? value : giveUp();
+}
+
+function asUnmasked(value: unknown): string {
+  return isMasked(value) ? giveUp() : asText(value);
 }
 
 /** A built-in function for the compiled path, if there is one for this call. */

@@ -15,15 +15,15 @@ import { numberOf } from './numbers.js';
 import { duplicateOf, repeats, retry } from './repeats.js';
 import type { RuleFunction } from './scope.js';
 import { json, prose, schemaErrors, yaml } from './structured.js';
-import { includes, isNone, isSame, matches, textOf } from './values.js';
+import { includes, isNone, isSame, matches, searched, textOf } from './values.js';
 
 export type { FunctionScope, RuleFunction } from './scope.js';
 
 /** What rules can call besides JSONata's own functions, by name without the `$`. */
 export const FUNCTIONS: Record<string, RuleFunction> = {
   none: (_, value) => isNone(value),
-  matches: (_, value, pattern) => matches(value, pattern),
-  includes: (_, value, text) => includes(value, text),
+  matches: (scope, value, pattern) => searched(scope, value, matches(value, pattern)),
+  includes: (scope, value, text) => searched(scope, value, includes(value, text)),
   num: (_, value) => numberOf(value),
   time: (_, value) => timeOf(value),
   same: (_, a, b) => isSame(a, b),

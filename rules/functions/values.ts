@@ -1,7 +1,9 @@
+import { isMask } from '../../redaction/index.js';
 import { isObject } from '../../trace/index.js';
 import { compilePattern } from '../expression/pattern.js';
 import { timeOf } from './dates.js';
 import { currencyOf, numberOf, rounded } from './numbers.js';
+import type { FunctionScope } from './scope.js';
 
 /** Calls `visit` on every text, number and boolean inside a value, with the key that it stands under. */
 export function forEachLeaf(
@@ -29,6 +31,19 @@ export function isNone(value: unknown): boolean {
   if (typeof value === 'string') return value.trim() === '';
   if (Array.isArray(value)) return value.length === 0;
   return isObject(value) && Object.keys(value).length === 0;
+}
+
+/** Gives the answer of a search. Finding nothing in a mask says nothing about the value behind it. */
+export function searched(scope: FunctionScope, value: unknown, isFound: boolean): boolean {
+  if (!isFound && isMasked(value)) scope.unknown(MASKED);
+  return isFound;
+}
+
+export const MASKED = 'the value is masked';
+
+/** True when the text, or any item of a list, is as a whole a mask. */
+export function isMasked(value: unknown): boolean {
+  return typeof value === 'string' ? isMask(value) : Array.isArray(value) && value.some(isMasked);
 }
 
 /** True when the text, or any item of a list, matches. An object is searched as its JSON. */
