@@ -1,7 +1,7 @@
 import { isMask } from './mask.js';
 import { matchAt } from './matches.js';
 import type { Secret } from './secret.js';
-import { isAddress, isPlaceholder, looksLikePassword } from './secret-values.js';
+import { isPlaceholder, isPlainAddress, looksLikePassword } from './secret-values.js';
 import { isCode, readValue } from './written-values.js';
 
 /** Programs that take a password after an option whose name does not say so. Each pattern ends where it starts. */
@@ -47,6 +47,6 @@ export function commandSecrets(text: string): Secret[] {
 function isPassword(value: string): boolean {
   if (isMask(value)) return true;
   // `-p` is as often a port.
-  if (/^-|^[\d:.]{1,5}$|^\d+:\d+$/.test(value) || isPlaceholder(value) || isAddress(value)) return false;
+  if (/^-|^[\d:.]{1,5}$|^\d+:\d+$/.test(value) || isPlaceholder(value) || isPlainAddress(value)) return false;
   return looksLikePassword(value) || /^[^\s$]{4,}$/.test(value);
 }

@@ -1,4 +1,6 @@
 import { endOfString } from '../trace/index.js';
+import { matchAt } from './matches.js';
+import { isTelling, noteTrait, type Traits } from './traits.js';
 
 /** Where a value stands in JSON. An array's items stand where the array does. */
 export interface Place {
@@ -10,6 +12,10 @@ export interface Place {
   parent?: Place;
   /** The tool that the object names, when it is a step or a fixture. */
   tool?: string;
+  /** What the object's fields say that it is. */
+  traits?: Traits;
+  /** Set when `key` is the name in a {name, value} pair, and this is the value. */
+  isLabelled?: boolean;
 }
 
 export interface Leaf {
@@ -27,6 +33,7 @@ export type Editor = (leaf: Leaf) => string;
 const MAX_ENCODINGS = 8;
 const NOWHERE: Place = { key: '', siblings: [] };
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+const IS_TRUE = /\s*:\s*true/y;
 const LABEL_KEY =
   /^(?:(?:parameter|option|header|variable|attribute|tag|env)_?)?(?:name|key)$|^(?:field|label|header|selector)$/i;
 const VALUE_KEY = /^(?:(?:parameter|option|header|variable|attribute|tag|env)_?)?values?$/i;
@@ -67,7 +74,17 @@ function isJson(text: string): boolean {
 interface Container {
   /** Where its next value stands. */
   next: Place;
-  object?: { place: Place; keys: string[]; expectsKey: boolean; label?: string; valuePlace?: Place; tool?: string };
+  object?: {
+    place: Place;
+    keys: string[];
+    traits: Traits;
+    expectsKey: boolean;
+    /** Whether the latest key can give a trait. */
+    isTelling?: boolean;
+    label?: string;
+    valuePlace?: Place;
+    tool?: string;
+  };
   list?: string[];
 }
 
@@ -83,10 +100,14 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
     if (token === '{' || token === '[') {
       outer.push(container);
       container =
-        token === '{' ? { next: place, object: { place, keys: [], expectsKey: true } } : { next: place, list: [] };
+        token === '{'
+          ? { next: place, object: { place, keys: [], traits: {}, expectsKey: true } }
+          : { next: place, list: [] };
     } else if (token === '}' || token === ']') {
       // Headers, variables and form fields often come as {name, value} pairs, in either order.
-      if (object?.valuePlace && object.label !== undefined) object.valuePlace.key = object.label;
+      if (object?.valuePlace && object.label !== undefined) {
+        Object.assign(object.valuePlace, { key: object.label, isLabelled: true });
+      }
       container = outer.pop() ?? container;
     } else if (token === ',') {
       if (object) object.expectsKey = true;
@@ -100,11 +121,20 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
       if (object?.expectsKey) {
         object.expectsKey = false;
         object.keys.push(value);
-        container.next = { key: value, siblings: object.keys, parent: object.place, tool: object.tool };
+        container.next = {
+          key: value,
+          siblings: object.keys,
+          parent: object.place,
+          tool: object.tool,
+          traits: object.traits,
+        };
+        object.isTelling = isTelling(value);
+        if (object.isTelling) noteTrait(object.traits, value, matchAt(IS_TRUE, json, end) ? 'true' : '');
         if (VALUE_KEY.test(value)) object.valuePlace = container.next;
         leaves.push({ type: 'key' as const, value, place: NOWHERE, start, end });
       } else {
         if (object && LABEL_KEY.test(place.key)) object.label = value;
+        if (object?.isTelling) noteTrait(object.traits, place.key, value);
         if (object && place.key === 'tool') object.tool = value;
         const item = list && { list, index: list.push(value) - 1 };
         leaves.push({ type: 'string' as const, value, place, item, start, end });

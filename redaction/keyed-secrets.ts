@@ -1,6 +1,7 @@
 import { commandSecrets, PROGRAMS } from './command-secrets.js';
 import { cookieSecrets, isSecretCookie, SCHEME } from './http-secrets.js';
 import type { Leaf, Place } from './json-text.js';
+import { markedSecret } from './marked-secrets.js';
 import type { Secret } from './secret.js';
 import { isDoubtful, isPostalPin, isSecretUnder, type KeyMeaning, meaningOf } from './secret-keys.js';
 import { looksLikePassword } from './secret-values.js';
@@ -14,6 +15,8 @@ const WORDS_BACK = 40;
 export function keyedSecrets(leaf: Leaf): Secret[] {
   const { type, value, place, item } = leaf;
   if (type === 'key') return [];
+  const marked = markedSecret(place, value);
+  if (marked) return [marked];
   const key = WRAPPER.test(place.key) ? (place.parent?.key ?? '') : place.key;
   const meaning = meaningOf(key);
   if (meaning === 'pin' && isPostalPin(value, surroundingsOf(place))) return [];

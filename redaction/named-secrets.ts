@@ -4,8 +4,8 @@ import { matchAt } from './matches.js';
 import type { Secret } from './secret.js';
 import { isDoubtful, isPostalPin, isSecretUnder } from './secret-keys.js';
 import { type Name, nextName } from './secret-names.js';
-import { isIdentifier, looksGenerated, looksLikePassword, looksMadeUp } from './secret-values.js';
-import { isCode, readValue, type WrittenValue } from './written-values.js';
+import { isIdentifier, isLink, isReference, looksGenerated, looksLikePassword, looksMadeUp } from './secret-values.js';
+import { isCode, readLastWord, readValue, type WrittenValue } from './written-values.js';
 
 interface PlacedName extends Name {
   /** What stands just before it. */
@@ -18,6 +18,8 @@ interface Link {
   pattern: RegExp;
   /** What must stand before the name. */
   after?: RegExp;
+  /** How the value is read, if not by `readValue`. */
+  read?(text: string, at: number, fillsLine: boolean): WrittenValue | undefined;
   /** Whether what follows is the value, and not code or the rest of a sentence. */
   accepts(written: WrittenValue, name: PlacedName, link: string, next: string): boolean;
 }
@@ -29,7 +31,7 @@ const QUOTE = `\\\\{0,15}["'\`]`;
 const CLOSER = `(?:${QUOTE}|\\*\\*)?\\]?`;
 const TYPE = `(?: ?: ?&?(?:'static )?[A-Za-z][\\w.<>[\\]?| ]{1,30}?| string|\\[\\d{0,4}\\])`;
 /** Space between two fields, which in a listing or a diff has line numbers and marks in it. */
-const GAP = `(?:[\\s,;|>+→-]|\\\\+n|\\d{1,6}[:\\t→-]){1,80}`;
+const GAP = `(?:[\\s,;|>+~→-]|\\\\+n|\\d{1,6}[:\\t→-]){1,80}`;
 const VALUE_FIELD = `(?:${QUOTE})?(?:(?:Parameter|Option)?[Vv]alue|default|body)(?:${QUOTE})?(?: {0,20}(?:=>|[:=]) {0,20}|(?<=--\\w+) )`;
 const OTHER_FIELD = `(?:${QUOTE})?(?:[Tt]ype|sensitive|description)(?:${QUOTE})? {0,20}[:= ] {0,20}(?:"[^"\\n]{0,100}"|[\\w'"\\\\]{1,20})${GAP}`;
 const sticky = (source: string, flags = ''): RegExp => new RegExp(source, `y${flags}`);
@@ -45,15 +47,32 @@ const isPassword = (written: WrittenValue): boolean => isLiteral(written) && loo
 /** `name: DB_PASSWORD`, then `value: …`. A diff may show two values. */
 const PAIR = sticky(`${CLOSER}(?: \\{)?${GAP}(?:${OTHER_FIELD}){0,3}${VALUE_FIELD}`);
 const NEXT_VALUE = sticky(`(?:${QUOTE})?\\r?\\n\\+ {0,80}${VALUE_FIELD}`);
+/** A plan or a log shows a change as `"old" -> "new"`. */
+const ARROW = ' (?:->|=>|→) ';
+const NEW_VALUE = sticky(`(?:${QUOTE})?${ARROW}`);
+const WAS_MADE = '(?: is| was| has been)? (?:generated|created|set)';
+/** After "for user:" comes the user, and not the password. */
+const FOR_WHOM = ' for(?: [^\\s:]{1,80}){1,3}?(?<!\\b(?:user|username|account|id|email|host))';
 const VALUE_FIRST = /(?:\{\s*|- +)["']?[Vv]alue["']?: ?(?=\S{1,200}\s{1,40}["']?(?:[Nn]ame|[Kk]ey)["']?: ?["']?$)/;
 
 const LINKS: Link[] = [
   { pattern: PAIR, accepts: isLiteral },
+  { pattern: sticky(`${CLOSER} {0,40}[=:] {1,40}(?:""|''|\\([a-z ]{1,30}\\))${ARROW}`), accepts: isQuoted },
+  // "A password is generated for root: …", "the password for root is …"
+  {
+    pattern: sticky(`${WAS_MADE}${FOR_WHOM}: `),
+    read: readLastWord,
+    accepts: ({ value }, name) => isStatedPassword(value, name),
+  },
+  {
+    pattern: sticky(`(?:(?:${WAS_MADE})?${FOR_WHOM}(?::| is:?)|${WAS_MADE}:) `),
+    accepts: (written, name) => isLiteral(written) && isStatedPassword(written.value, name),
+  },
   // password = "…", password: str = "…", config['password'] => …, "my password is …"
   { pattern: sticky(`${TYPE} {0,20}= {0,20}`), accepts: isQuoted },
   {
     pattern: sticky(
-      `${CLOSER}(?:[ \\t]{0,40}(?:=>|[:?]=|<-|=(?!=)|:(?![:-])|：)(?:\\*\\*)?[ \\t]{0,40}(?:\\r?\\n[+-]?[ \\t]{1,40}(?=["'][^"'\\n]{1,4000}["'](?! ?:)))?| (?:is|was|to):? |[是为][:：]? ?)`,
+      `(?: #?\\d\\d?(?=: ))?${CLOSER}(?:[ \\t]{0,40}(?:=>|[:?]=|<-|=(?!=)|:(?![:-])|：)(?:\\*\\*)?[ \\t]{0,40}(?:\\r?\\n[+-]?[ \\t]{1,40}(?=["'][^"'\\n]{1,4000}["'](?! ?:)))?| (?:is|was|to):? |[是为][:：]? ?)`,
     ),
     accepts: isAssigned,
   },
@@ -113,26 +132,35 @@ function valuesOf(name: PlacedName, text: string): Secret[] {
     const [start, end] = places?.[1] ?? places?.[2] ?? [0, 0];
     if (end > 0) return isSecret(text.slice(start, end)) ? [{ start, end }] : [];
   }
-  for (const { pattern, after, accepts } of LINKS) {
+  for (const { pattern, after, read = readValue, accepts } of LINKS) {
     const link = after?.test(name.before) === false ? undefined : matchAt(pattern, text, name.end)?.[0];
     if (link === undefined) continue;
     const at = name.end + link.length;
     const cookies = name.meaning === 'cookie' ? cookieSecrets(text, at + quoteLength(text, at)) : [];
     if (cookies.length > 0) return cookies;
-    const written = readValue(text, at, link === '=' && /(?:^|[\n\t+-]|\\n|export )$/.test(name.before));
+    const written = read(text, at, link === '=' && /(?:^|[\n\t+-]|\\n|export )$/.test(name.before));
     if (!written) continue;
     const { start, end, value, quotes } = written;
     const secrets: Secret[] = [];
-    if (isSecret(value) && accepts(written, name, link, text.slice(end, end + 2))) {
+    // "Reset your password: https://…" gives a link to follow.
+    const isOffered = quotes !== 'both' && link !== '=' && isLink(value);
+    if (!isOffered && isSecret(value) && accepts(written, name, link, text.slice(end, end + 2))) {
       secrets.push({ start, end, quote: quotes === 'none' ? jsonQuote(link) : '' });
     }
-    const again = pattern === PAIR && matchAt(NEXT_VALUE, text, end);
-    const second = again && readValue(text, end + again[0].length);
-    if (second && isSecret(second.value) && isLiteral(second)) secrets.push({ start: second.start, end: second.end });
+    const second = secondValue(text, end, pattern === PAIR);
+    if (second && isSecret(second.value)) secrets.push({ start: second.start, end: second.end });
     if (secrets.length > 0) return secrets;
   }
   const earlier = valueBefore(name, text);
   return earlier && isSecret(earlier.value) && isLiteral(earlier) ? [{ start: earlier.start, end: earlier.end }] : [];
+}
+
+/** The value that replaces the one that ends at `end`. */
+function secondValue(text: string, end: number, isPair: boolean): WrittenValue | undefined {
+  const arrow = matchAt(NEW_VALUE, text, end);
+  const link = arrow ?? (isPair ? matchAt(NEXT_VALUE, text, end) : null);
+  const written = link ? readValue(text, end + link[0].length) : undefined;
+  return written && (arrow ? isQuoted(written) || isPassword(written) : isLiteral(written)) ? written : undefined;
 }
 
 function valueBefore(name: PlacedName, text: string): WrittenValue | undefined {
@@ -153,8 +181,14 @@ function jsonQuote(link: string): string | undefined {
 
 function isAssigned({ value, quotes }: WrittenValue, name: PlacedName, link: string, next: string): boolean {
   // In `print("password: " + x + "!")` the quote ends the string that the name is in.
-  if (quotes === 'both') return !/^[\s),;+]/.test(value) || /^\\*["']/.test(link);
+  if (quotes === 'both') {
+    const isBetweenStrings =
+      /^[\s),;+]/.test(value) && (/[+(,=:]$/.test(value.replace(/=+$/, '')) || !looksLikePassword(value));
+    return !isBetweenStrings || /^\\*["']/.test(link);
+  }
   if (isMask(value)) return true;
+  // An env file has no operators.
+  if (link === '=' && /^[A-Z\d_]+$/.test(name.text) && /^[@&*!]/.test(value)) return true;
   if (isCode(value)) return false;
   if (/^\d+$/.test(value)) return link === '=' || (value.length >= 3 && !link.includes(' to'));
   if (looksMadeUp(value) && !isIdentifier(value)) return true;
@@ -166,7 +200,14 @@ function isAssigned({ value, quotes }: WrittenValue, name: PlacedName, link: str
   }
   if (/^[:：] *$/.test(link) && endsLine) return value.length >= 4 && !TYPE_OR_VARIABLE.test(value);
   if (TYPE_OR_VARIABLE.test(value)) return false;
+  if (link === ' is ' && name.meaning === 'certain' && looksMadeUp(value)) return true;
   return looksLikePassword(value) && (endsLine || !link.includes('='));
+}
+
+/** A refusal goes on with its reason, and a request with its reference or address. */
+function isStatedPassword(value: string, { before }: PlacedName): boolean {
+  const isRefusal = /\b(?:wrong|invalid|incorrect|bad|failed|missing|no|reset)(?: \w+)? $/i.test(before);
+  return !isRefusal && looksLikePassword(value) && !isReference(value) && !/^[\w.+-]+@[\w.-]+\.[a-z]+$/.test(value);
 }
 
 function isOptionValue(written: WrittenValue, _name: PlacedName, _link: string, next: string): boolean {

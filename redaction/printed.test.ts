@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { MARKED, UNMARKED } from './fixtures/marked.js';
 import { HARMLESS, PRINTED } from './fixtures/printed.js';
 import { SECRETS, TOKEN } from './fixtures/samples.js';
-import { createDeidentifier, findSecrets, maskSecrets } from './index.js';
+import { createDeidentifier, findSecrets, isMask, maskSecrets } from './index.js';
 
 const PASSWORD = 'Fake4Test9x';
 const mask = (text) => maskSecrets(text, 'key');
@@ -12,7 +13,7 @@ const fill = (sample, secret, token) =>
 const rows = (kinds) => Object.entries(kinds).map(([kind, samples]) => [kind, samples.map((sample) => [sample])]);
 const textOf = (sample) => (typeof sample === 'string' ? sample : JSON.stringify(sample));
 
-describe.each(rows(PRINTED))('secrets in %s', (_, samples) => {
+describe.each(rows({ ...PRINTED, ...MARKED }))('secrets in %s', (_, samples) => {
   it.each(samples)('%j', (sample) => {
     for (const secret of [PASSWORD, TOKEN]) {
       const printed = fill(sample, secret, TOKEN);
@@ -28,10 +29,12 @@ describe.each(rows(PRINTED))('secrets in %s', (_, samples) => {
   });
 });
 
-describe.each(rows(HARMLESS))('leaves %s alone', (_, samples) => {
+describe.each(rows({ ...HARMLESS, ...UNMARKED }))('leaves %s alone', (_, samples) => {
   it.each(samples)('%j', (sample) => {
     expect(maskJson(sample)).toEqual(sample);
     expect(findSecrets(textOf(sample))).toEqual([]);
+    // A secret elsewhere in the text has every value looked at.
+    expect(maskJson([sample, { password: PASSWORD }])[0]).toEqual(sample);
   });
 });
 
@@ -55,6 +58,37 @@ describe('known formats', () => {
 it.each(['hunter2', 'SuperSecret1', 'correct-horse-battery', 'p@ssW0rd#1'])('masks a weak password: %s', (password) => {
   const lines = ['password: §', 'password = §', 'API_TOKEN=§', 'ds.setPassword("§")', "('password', '§')", 'mysql -p§'];
   expect(lines.map((line) => mask(fill(line, password)))).toEqual(lines.map((line) => fill(line, maskOf(password))));
+});
+
+it.each([
+  '~/x9!Kq',
+  '~/Fake9x',
+  './a/b#9',
+  'www.Fake99',
+  'Fa3/ke9.zz',
+  '$(x9!Kq',
+  'x9${Kq',
+  '$pass123',
+  '(x9Kq)',
+  '+Fake9x',
+  'SUPER_SECRET',
+  'open the secret door',
+  `https://hooks.example.com/T0/${TOKEN}`,
+])('masks a password that starts like a path, a template or a label: %s', (password) => {
+  expect(isMask(maskOf(password))).toBe(true);
+  expect(mask(`password = "${password}"`)).toBe(`password = "${maskOf(password)}"`);
+});
+
+it.each(['Fake.Word1', 'Fake9-', '@dmin', '~/x9!Kq'])('masks a password that reads as code: %s', (password) => {
+  expect(mask(`DB_PASSWORD=${password}`)).toBe(`DB_PASSWORD=${maskOf(password)}`);
+});
+
+it.each([
+  ['A temporary password is generated for root@localhost: §\n', '(fa;k<e9,X.'],
+  ['kind: Secret\nstringData:\n  a: §\n', 'two words, 1 comma'],
+  ['kind: Secret\nstringData:\n  a: |\n    §\ntype: Opaque', 'host = db\n\n    port = 1'],
+])('masks the whole of the value in %j', (text, secret) => {
+  expect(mask(text.replace('§', secret))).toBe(text.replace('§', maskOf(secret)));
 });
 
 it('masks the whole of a password with punctuation on a line of an env file', () => {

@@ -87,7 +87,7 @@ export const SECRET_FORMATS: readonly SecretFormat[] = [
 ];
 
 export function literal(text: string): string {
-  return text.replace(/[.([\\]/g, '\\$&');
+  return text.replace(/[.*([\\]/g, '\\$&');
 }
 
 export interface FormatMatch extends Match {

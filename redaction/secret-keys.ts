@@ -4,6 +4,7 @@ import {
   isAddress,
   isPassphrase,
   isPlaceholder,
+  isPlainAddress,
   isReference,
   looksGenerated,
   looksLikePassword,
@@ -21,7 +22,7 @@ import {
 export type KeyMeaning = 'certain' | 'likely' | 'bare' | 'suffixed' | 'possible' | 'pin' | 'cookie' | 'none';
 
 /** The words that can make a key name a secret. */
-export const SECRET_WORDS = 'pass pwd secret token key auth cookie credential pin cvv cvc'.split(' ');
+export const SECRET_WORDS = 'pass pwd secret token key auth cookie credential pin cvv cvc psk'.split(' ');
 export const CHINESE_SECRET_WORD = /密[码钥]|口令|令牌/;
 
 /** After a secret's name, these make it the name of something about the secret. */
@@ -29,7 +30,7 @@ const ABOUT =
   /^(?:ids?|names?|types?|kind|ur[il]s?|endpoint|host|port|file|filename|path|dir|arn|ref|count|limit|length|len|size|min|max|usage|budget|cost|at|date|time|ttl|timeout|expir[a-z]*|policy|hint|label|field|input|prompt|header|prefix|suffix|format|pattern|regex|algorithm|method|mode|provider|status|state|error|message|version|scopes?|env|var|user|username|email|domain|fingerprint|sha|last|hasher?s|index|address|stdin)$/;
 
 const KEY_OWNERS =
-  'api|app|application|secret|private|access|signing|encryption|account|subscription|master|license|auth';
+  'api|app|application|secret|private|access|signing|encryption|account|subscription|master|license|auth|unseal|recovery|preshared';
 const TOKEN_USES = 'access|refresh|auth|oauth|api|id|session|bearer|bot|security';
 /** Words before "token" and the like that tell of a login or a system, and not of a business. */
 const SYSTEMS =
@@ -42,7 +43,7 @@ const KEYED =
   'cache|partition|sort|primary|foreign|unique|lookup|hash|object|s3|file|row|record|entity|item|dedup|routing|request|task|thread|message|event|issue|host';
 
 const CERTAIN = new RegExp(
-  `pass(?:word|wd|phrase|code)$|(?:^|_)(?:(?:${KEY_OWNERS})_?key|(?:${TOKEN_USES})_?token|(?:client|app|api|webhook|jwt)_?secret|(?:db|smtp|user|admin|mail|ftp|ssh|root|redis|mysql|store|key|require)_?(?:pass|pwd)|masterauth)$|(?:密码|密钥|口令)$`,
+  `pass(?:word|wd|phrase|code)$|(?:^|_)(?:(?:${KEY_OWNERS})_?key|(?:${TOKEN_USES})_?token|(?:client|app|api|webhook|jwt)_?secret|(?:db|smtp|user|admin|mail|ftp|ssh|root|redis|mysql|store|key|require)_?(?:pass|pwd)|masterauth|(?:unseal|recovery)_?keys|pre_shared_key)$|(?:密码|密钥|口令)$`,
 );
 const LIKELY = new RegExp(
   `(?:^|_)(?:(?:${SYSTEMS})_?(?:token|auth|authorization|credentials?|pass)|secret|pwd)$|令牌$`,
@@ -58,6 +59,8 @@ const LONGEST_SUFFIX = 3;
 
 export const meaningOf = byKey((key): KeyMeaning => {
   const words = keyWords(key.replace(/([A-Z])([A-Z][a-z])/g, '$1_$2')).split('_');
+  // With words after it, it names a cipher or a key's identity.
+  if (words.at(-1) === 'psk') return 'certain';
   const isVariable = /^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(key);
   let isPlain = true;
   for (let dropped = 0; dropped <= LONGEST_SUFFIX && words.length > 0; dropped++) {
@@ -94,8 +97,9 @@ export function isQualifier(word: string): boolean {
 export function isSecretUnder(meaning: KeyMeaning, value: string): boolean {
   if (meaning === 'none') return false;
   if (isMask(value)) return true;
-  if (isPlaceholder(value) || isAddress(value)) return false;
-  if (meaning === 'certain') return true;
+  if (isPlaceholder(value)) return false;
+  if (meaning === 'certain') return !isPlainAddress(value);
+  if (isAddress(value)) return false;
   if (meaning === 'likely') return looksMadeUp(value) || isPassphrase(value);
   if (meaning === 'bare') return (looksMadeUp(value) && !isReference(value)) || isPassphrase(value);
   if (meaning === 'suffixed') return looksLikePassword(value);

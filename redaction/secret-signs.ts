@@ -2,17 +2,31 @@ import { groupBy } from '../trace/index.js';
 import { PROGRAMS } from './command-secrets.js';
 import { ESCAPE_STARTS, unescaped } from './escapes.js';
 import { LINK_PARAMETERS } from './http-secrets.js';
+import { LOGIN_CALLS, ORACLE_PROGRAMS, POSTGRES_PORTS } from './login-secrets.js';
 import { literal, SECRET_FORMATS } from './secret-formats.js';
 import { CHINESE_SECRET_WORD } from './secret-keys.js';
 import { nameAt } from './secret-names.js';
+import { COOKIE_FIELDS, SECRET_FLAGS, SECRET_TYPES } from './traits.js';
 
 /** What a text can show signs of. Each is a bit, and calls for its own search. */
-export const SIGN = { format: 1, name: 2, http: 4, command: 8, sql: 16, escape: 32, encodedName: 64 };
+export const SIGN = {
+  format: 1,
+  name: 2,
+  http: 4,
+  command: 8,
+  sql: 16,
+  escape: 32,
+  encodedName: 64,
+  login: 128,
+  mark: 256,
+};
 
 const AT_WORD_START = '(?<!(?<!\\\\\\w{0,4})[a-z])';
 /** What follows a name when a value may come next: anything but more of a sentence or a path. */
 const AS_KEY =
-  '(?:\\w|[.-](?=\\w)){0,48}(?![\\w/-]|\\.\\w)(?:(?![.,] | [a-z]+[ .,])| (?:is|was|to|or|for|string|value)\\b|(?<=--[\\w-]{1,60}) )';
+  '(?:\\w|[.-](?=\\w)){0,48}(?![\\w/-]|\\.\\w)(?:(?![.,] | [a-z]+[ .,])| (?:is|was|to|or|for|string|value|generated|has been)\\b|(?<=--[\\w-]{1,60}) )';
+/** Between a field's key and its value, however deeply they are escaped. */
+const IS = `\\\\{0,15}["']?\\s{0,20}(?:=>|[:= ])\\s{0,20}\\\\{0,15}["']?`;
 
 /** Plain text, with patterns for what must come after and before it. Letter case is ignored. */
 type Spelling = [text: string, after?: string, before?: string];
@@ -24,11 +38,11 @@ const SPELLINGS: Record<keyof typeof SIGN, Spelling[]> = {
   ]),
   name: [
     ...['pwd', 'secret', 'cookie', 'credential'].map((word): Spelling => [word, AS_KEY]),
-    ...['pin', 'cvv', 'cvc'].map((word): Spelling => [word, `(?![a-z])${AS_KEY}`]),
+    ...['pin', 'cvv', 'cvc', 'psk'].map((word): Spelling => [word, `(?![a-z])${AS_KEY}`]),
     ['pass', `(?:word|wd|phrase|code|(?<=(?:[_.-]|\\w\\w)pass)|(?=\\\\*["']? ?[:=]))${AS_KEY}`],
     ['token', `(?!s|iz)${AS_KEY}`],
     ['auth', `(?!or(?!ization)|entic)${AS_KEY}`],
-    ['key', `(?!word|s(?![a-z]))${AS_KEY}`, '(?<=[a-z\\d][ _.-]?)'],
+    ['key', `(?:(?!word|s(?![a-z]))|(?<=(?:unseal|recovery).?key))${AS_KEY}`, '(?<=[a-z\\d][ _.-]?)'],
   ],
   http: [
     ...LINK_PARAMETERS.map((name): Spelling => [name, '=[\\w%+/=~.-]{16}']),
@@ -47,6 +61,19 @@ const SPELLINGS: Record<keyof typeof SIGN, Spelling[]> = {
     ['chpasswd'],
     ['-stdin'],
     ['-with-token'],
+  ],
+  login: [
+    ...LOGIN_CALLS.map((call): Spelling => [call, '\\w{0,24}\\([^,()]{1,200},']),
+    ...ORACLE_PROGRAMS.map((program): Spelling => [program, ' ']),
+    ...POSTGRES_PORTS.map((port): Spelling => [`:${port}:`]),
+    ['-securestring'],
+    // A cookie jar's second column. The t is that of an escaped tab.
+    ...['\ttrue', '\tfalse', 'ttrue', 'tfalse'].map((column): Spelling => [column, '(?:\\t|\\\\+t)/']),
+  ],
+  mark: [
+    ...SECRET_TYPES.map((type): Spelling => [type, `(?<=(?:type|kind)${IS}${type})`]),
+    ...SECRET_FLAGS.map((flag): Spelling => [flag, `${IS}true`]),
+    ...COOKIE_FIELDS.map((field): Spelling => [field, `\\\\{0,15}["']?\\s{0,20}:`]),
   ],
   sql: [
     ['identified ', '(?:by|as|with)'],

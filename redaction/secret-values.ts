@@ -3,18 +3,25 @@ import { isMask } from './mask.js';
 
 /** What schemas, templates, docs and error messages put where a secret would go. */
 const PLACEHOLDER =
-  /^(?:[<[{$%].*[>\]}%]|\$\(.*|\$\{.*|\$[A-Z_]+|\$\d|%(?:\(\w+\))?s|\(\w+(?: \w+)*\)|[\W_x]*|(?:your|my|the|insert|enter|replace)[\s_-][a-z\s_-]*(?:key|token|secret|password|here|me)|pass(?:word)?|secret|token|str|string|text|null|none|nil|undefined|true|false|yes|no|ok|n\/a|todo|redacted|hidden|required|optional|missing|empty|(?:in)?valid|(?:in)?correct|wrong|expired|revoked|(?:un|re|not )?set|(?:un)?changed|updated|sent|failed|error|denied|success(?:ful)?|read|write|enabled|disabled)$/is;
+  /^(?:[<[{$%].*[>\]}%]|\$[({][\w./~-]*(?:[\s:)}[].*)?|\$[A-Z_]+|\$\d|%(?:\(\w+\))?s|\([a-z]+(?: \w+)*\)|[\W_x]*|(?:your|my|the|insert|enter|replace)[\s_-][a-z\s_-]*(?:key|token|secret|password|here|me)|pass(?:word)?|secret|token|str|string|text|null|none|nil|undefined|true|false|yes|no|ok|n\/a|todo|redacted|hidden|required|optional|missing|empty|(?:in)?valid|(?:in)?correct|wrong|expired|revoked|(?:un|re|not )?set|(?:un)?changed|updated|sent|failed|error|denied|success(?:ful)?|read|write|enabled|disabled)$/is;
 const ELIDED = /x{8}|X{8}|\*{4}|\.{3}|…|EXAMPLE(?:KEY)?$/;
 /** `DB_PASSWORD` or `access_token`: the name of a secret, where the secret is looked up. */
 const NAME_OF_SECRET =
-  /^(?:(?:[A-Z]+_)+(?:PASSWORD|SECRET|TOKEN|KEY)|(?:api|access|refresh|client)_(?:key|token|secret))$/;
-/** A label or a message, such as "Password must have 8 characters". */
-const SENTENCE = /^(?=\S+ \S+ \S).*\b(?:passwords?|tokens?|keys?|secrets?)\b/is;
+  /^(?!SUPER_|TOP_|VERY_)(?:(?:[A-Z]+_)+(?:PASSWORD|SECRET|TOKEN|KEY)|(?:api|access|refresh|client)_(?:key|token|secret))$/;
+/** A label, such as "Enter your API key". A passphrase may have "secret" or "key" among its words. */
+const LABEL =
+  /^(?=\S+ \S+ \S)(?!my |this is my ).*\b(?:passwords?|tokens?|(?:api|access|client|private|secret|your) (?:key|secret)s?|(?:key|secret)s? (?:for|of|to|from|used))\b/is;
+/** What a form says of a value that it refuses. */
+const COMPLAINT =
+  /\b(?:(?:must|should|cannot|can't|may not|does not|doesn't|do not) (?:not )?(?:be|have|contain|include|match)|(?:is|are) (?:required|missing|invalid|incorrect|not (?:valid|set))|too (?:short|long|weak|common)|at (?:least|most) (?:\d+|one)|\d characters|field required|has expired)\b/i;
 const ADDRESS =
   /^(?:[a-z][a-z\d+.-]{1,20}:\/\/|arn:|www\.|\.{0,2}\/[\w.-]+\/[a-z_.-]|~\/|[A-Z]:\\|[\w.-]+\/[\w./-]+\.[a-z]{1,4}(?::|$))/;
+const LINK = /^(?:[a-z][a-z\d+.-]{1,20}:\/\/(?:\S*@)?[\w.:,[\]-]*|www\.[\w-]+\.[a-z.]{2,})(?=[/?#;\s]|$)([^?#]*)/;
+const PATH = /^~?[\w./\\: @*-]+$/;
+const KEY_FILE = /\.(?:pem|key|crt|p8|p12|pfx|jks|gpg|json|ya?ml|txt|env)(?::|$)/;
 const DATE = /^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?$|^v?\d+(?:\.\d+)+$/;
 /** A text that is still to be filled in. */
-const TEMPLATE = /\$\{\w|^(?:\W?(?:%s|\{\w*\}|\$(?:user\w*|pass\w*|token|\w+_\w+)))+$/;
+const TEMPLATE = /\$\{\w+[}.:[( ]|^(?!.*\d\d$)(?:\W?(?:%s|\{\w*\}|\$(?:user\w*|pass\w*|token|\w+_\w+)))+$/;
 const WORD_OF_NAME = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g;
 /** Random letters change case more often. */
 const SHORTEST_MEAN_WORD = 3.4;
@@ -29,13 +36,28 @@ export function isPlaceholder(value: string): boolean {
     ELIDED.test(value) ||
     TEMPLATE.test(value) ||
     NAME_OF_SECRET.test(value) ||
-    SENTENCE.test(value)
+    LABEL.test(value) ||
+    COMPLAINT.test(value)
   );
 }
 
 /** A link or a path: it says where a secret is. One that holds a secret has that part masked. */
 export function isAddress(value: string): boolean {
   return ADDRESS.test(value) && !(value.startsWith('/') && isRandom(value) && /[A-Z]/.test(value));
+}
+
+/** An address beyond doubt: not a password that starts like one, as `~/x9!Kq` does, nor a link that is itself the key. */
+export function isPlainAddress(value: string): boolean {
+  if (!isAddress(value)) return false;
+  const path = LINK.exec(value)?.[1];
+  if (path !== undefined) return !path.split('/').some((part) => isRandom(part, 20));
+  if (value.startsWith('arn:aws')) return true;
+  const isMadeUp = (part: string): boolean => /\d/.test(part) && /[a-z]/.test(part) && /[A-Z]/.test(part);
+  return PATH.test(value) && (KEY_FILE.test(value) || !value.split(/[/\\]/).some(isMadeUp));
+}
+
+export function isLink(value: string): boolean {
+  return LINK.test(value);
 }
 
 /** `address_line1`, `oauth2_scopes`, `OAuth2Scheme`: words, as code and schemas join them. */

@@ -3,6 +3,8 @@ import { secretsBehindEscapes } from './escapes.js';
 import { httpSecrets, isInSignedLink } from './http-secrets.js';
 import { editText, type Leaf } from './json-text.js';
 import { keyedSecrets } from './keyed-secrets.js';
+import { loginSecrets } from './login-secrets.js';
+import { markedSecrets } from './marked-secrets.js';
 import { isMask, MASK, maskOf } from './mask.js';
 import { extentOf, replaceMatches, withoutOverlaps } from './matches.js';
 import { namedSecrets } from './named-secrets.js';
@@ -25,6 +27,8 @@ const FINDERS: [signs: number, find: (text: string) => Secret[]][] = [
   [SIGN.name, namedSecrets],
   [SIGN.http, httpSecrets],
   [SIGN.command, commandSecrets],
+  [SIGN.login, loginSecrets],
+  [SIGN.mark, markedSecrets],
   [SIGN.sql, sqlSecrets],
   [SIGN.name, columnSecrets],
   [SIGN.format, formatsIn],

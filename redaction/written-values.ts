@@ -20,6 +20,15 @@ const REST_OF_LINE = /()([^\s"'`\\(][^\s"'`\\]{0,4000}[^\s"'`\\,;.)])(?=\r?\n|$)
 /** A call, an index, a member, or a variable with a mark such as `$` or `&` before it. */
 const CODE =
   /^[&*:!@$-]{0,2}[A-Za-z_][\w.:?]*(?:[([]|-$)|^[!$@]?[A-Za-z_]+\d?(?:(?:\??\.|::)[A-Za-z_]+\d?)+$|^(?:&|\$|@|:|\*\*?)[A-Za-z_]+$|^[(=]|^\w*(?:password|PASSWORD|TOKEN|KEY)=./;
+/** `Summer.Time1`, `Summer9-`, `(Summer9x`: capitalised words with a digit are likelier a password. */
+const ONLY_LIKE_CODE = /^(?=.*\d)[(!]?[A-Z][a-z][A-Za-z\d]*(?:\.[A-Z][a-z][A-Za-z\d]*)?-?$/;
+const WORD = /[^\s"'`\\]{1,200}(?=\r?\n|\\+n|$)/y;
+
+/** The last word of a line, with all its punctuation, as a program prints a password that it has generated. */
+export function readLastWord(text: string, at: number): WrittenValue | undefined {
+  const value = matchAt(WORD, text, at)?.[0];
+  return value ? { value, start: at, end: at + value.length, quotes: 'none' } : undefined;
+}
 
 export function readValue(text: string, at: number, fillsLine = false): WrittenValue | undefined {
   const quoted = matchAt(QUOTED, text, at + (matchAt(WRAPPER, text, at)?.[0].length ?? 0));
@@ -37,7 +46,7 @@ export function readValue(text: string, at: number, fillsLine = false): WrittenV
 
 /** Whether a value without quotes is an expression, which only says where the secret comes from. */
 export function isCode(value: string): boolean {
-  return CODE.test(value);
+  return CODE.test(value) && !ONLY_LIKE_CODE.test(value);
 }
 
 function withoutPunctuation(value: string): string {
