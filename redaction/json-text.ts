@@ -80,7 +80,7 @@ interface Container {
     traits: Traits;
     expectsKey: boolean;
     /** Whether the latest key can give a trait. */
-    isTelling?: boolean;
+    isTelling: boolean;
     label?: string;
     valuePlace?: Place;
     tool?: string;
@@ -101,7 +101,7 @@ function leavesOf(json: string, top: Place): (Leaf & { start: number; end: numbe
       outer.push(container);
       container =
         token === '{'
-          ? { next: place, object: { place, keys: [], traits: {}, expectsKey: true } }
+          ? { next: place, object: { place, keys: [], traits: {}, expectsKey: true, isTelling: false } }
           : { next: place, list: [] };
     } else if (token === '}' || token === ']') {
       // Headers, variables and form fields often come as {name, value} pairs, in either order.

@@ -1,4 +1,4 @@
-const LONGEST_ENDING = 60;
+export const LONGEST_ENDING = 60;
 const MAX_REMEMBERED = 5000;
 
 /** `billingAddress`, `Billing-Address` and `billing.address` all give `billing_address`. A key's end says what it holds. */

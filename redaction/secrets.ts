@@ -2,6 +2,7 @@ import { commandSecrets } from './command-secrets.js';
 import { secretsBehindEscapes } from './escapes.js';
 import { httpSecrets, isInSignedLink } from './http-secrets.js';
 import { editText, type Leaf } from './json-text.js';
+import { byKey, LONGEST_ENDING } from './key-words.js';
 import { keyedSecrets } from './keyed-secrets.js';
 import { loginSecrets } from './login-secrets.js';
 import { markedSecrets } from './marked-secrets.js';
@@ -77,7 +78,11 @@ export function maskSecrets(text: string, key: string): string {
   });
 }
 
+const hasSigns = byKey((key) => signsIn(key) !== 0);
+
 export function secretsIn(leaf: Leaf): Secret[] {
+  // Half of all leaves are keys, and the same few come again and again.
+  if (leaf.type === 'key' && leaf.value.length <= LONGEST_ENDING && !hasSigns(leaf.value)) return [];
   const keyed = keyedSecrets(leaf);
   if (keyed.length > 0 || leaf.type === 'number') return keyed;
   const signs = signsIn(leaf.value);
