@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
-import { type Effect, isObject } from '../../trace/index.js';
+import type { Effect } from '../../trace/index.js';
 import { wordSet } from './actions.js';
+import { lineOf } from './shell-line.js';
+import { sqlEffect } from './sql.js';
 
-const LONGEST_COMMAND = 10_000;
 const READERS = wordSet(`cat ls head tail grep egrep rg find fd wc stat file pwd cd echo printf which type tree du df ps
   pgrep sed sort uniq cut tr nl diff cmp test [ true jq whoami id uname printenv journalctl dmesg realpath basename dirname
   od hexdump strings md5sum sha256sum`);
@@ -15,70 +15,60 @@ const WRITERS = wordSet('rm rmdir mv cp mkdir touch chmod chown ln tee dd trunca
 const WRITING_SUBCOMMANDS =
   wordSet(`add commit push merge rebase reset revert checkout rm clean apply create delete patch
   scale drain install uninstall publish kill stop restart destroy`);
-/** The arguments with which a reader writes, or runs something else. */
-const READER_TRAPS = new Map([
-  ['sed', /^-[a-z]*i|^--in-place|(?:^|[;/\d$])[gp]*[we](?: |$)/],
-  ['find', /^-(?:delete|exec|ok|fprint|fls)/],
-  ['fd', /^-[xX]|^--exec/],
-  ['sort', /^-[a-z]*o|^--output/],
-  ['git', /^--output/],
-  ['journalctl', /^--(?:vacuum|rotate|flush)/],
+const CLOUD_WRITE =
+  /^(?:rm|mv|cp|mb|rb|sync|merge|close|deploy|(?:create|delete|put|update|terminate|modify|remove)(?:-.+)?)$/;
+/** These name a service or a resource first, and then what to do with it. */
+const CLOUD_TOOLS = wordSet('aws gcloud gsutil az gh');
+const SQL_CLIENTS = wordSet('psql mysql mariadb sqlite3 duckdb clickhouse-client sqlcmd');
+const HTTP_WRITE = /(?:^| )(?:-[a-zA-Z]*X ?|--(?:request|method)[ =])(?:POST|PUT|PATCH|DELETE)\b/i;
+/** The arguments with which a program writes. They are searched as one line. */
+const WRITING_ARGUMENTS = new Map([
+  ['sed', /(?:^| )(?:-[a-zA-Z]*[iI]|--in-place)/],
+  ['find', /(?:^| )-(?:delete|fprint|fls|exec(?:dir)? (?:rm|mv|chmod|chown) )/],
+  ['sort', /(?:^| )(?:-[a-zA-Z]*o|--output)/],
+  ['tree', /(?:^| )-[a-zA-Z]*o/],
+  ['dmesg', /(?:^| )(?:-[a-zA-Z]*[cCDEn]|--(?:clear|read-clear|console))/],
+  ['journalctl', /(?:^| )--(?:vacuum|rotate|flush|sync|setup-keys)/],
+  [
+    'git',
+    /(?:^| )(?:--output|(?:branch|tag) (?:-\S{1,20} ){0,3}(?:-[dDmMf]|--delete|--move)\b|stash (?:drop|clear|pop))/,
+  ],
+  ['curl', /(?:^| )(?:-[sSLkfiv]*[dFT]|--(?:data|form|json|upload-file))/],
+  ['wget', /(?:^| )--(?:post|body)-/],
 ]);
+/** An argument with which a reader may write, or run something else. */
+const READER_TRAPS = new Map([
+  ['sed', /(?:^|[;/|#\d${}!]) ?[gpiI]{0,4}[wWe](?:[ /]|$)|^-[a-zA-Z]*f|^--file/],
+  ['find', /^-(?:exec|ok)/],
+  ['fd', /^-[a-zA-Z]*[xX]|^--exec/],
+  ['rg', /^--(?:pre|hostname-bin)(?:=|$)/],
+  ['sort', /^--compress/],
+  ['file', /^-C|^--compile/],
+  ['git', /^-O|^--open-files|^(?:core|diff|alias|pager)\.\S*=/],
+]);
+/** Options that may stand before a subcommand, and whose value must not be taken for it. */
+const TAKES_VALUE =
+  /^(?:-[nCcHfsw]|--(?:namespace|context|kubeconfig|cluster|user|as|git-dir|work-tree|profile|region|host))$/;
 /** These exit with 1 to answer no. */
 const TESTERS = wordSet('grep egrep rg diff cmp test [ which pgrep');
 
-interface Line {
-  /** The words of each command of a list or a pipeline. */
-  commands: string[][];
-  writesFile: boolean;
-  /** It holds a command that cannot be seen, such as a substitution. */
-  isOpaque: boolean;
-}
-
-let shellQuote: typeof import('shell-quote') | undefined;
-
-function lineOf(command: unknown): Line | undefined {
-  const words = Array.isArray(command) ? command : [command];
-  if (!words.every((word) => typeof word === 'string')) return undefined;
-  // `['bash', '-lc', SCRIPT]` is its script, and other lists are one command's words or several commands.
-  const isWrapped = words.length === 3 && /^-\w*c$/.test(words[1] as string);
-  const text = isWrapped ? (words[2] as string) : words.join(words[0]?.includes(' ') ? '\n' : ' ');
-  if (text.length > LONGEST_COMMAND) return undefined;
-  shellQuote ??= createRequire(import.meta.url)('shell-quote') as typeof import('shell-quote');
-  const line: Line = { commands: [[]], writesFile: false, isOpaque: /`|[$<]\(/.test(text) };
-  // The parser takes a line break for a space, and all that follows a `#` for one comment.
-  const script = text
-    .replaceAll('\\\n', ' ')
-    .replace(/^\s*#.*/gm, '')
-    .replace(/[\d&]?>{1,2}\s*(?:&\d|\/dev\/null)/g, ' ')
-    .replaceAll('\n', ' ; ');
-  try {
-    for (const token of shellQuote.parse(script, (name) => `$${name}`)) {
-      if (typeof token === 'string') line.commands.at(-1)?.push(token);
-      else if ('comment' in token) line.isOpaque ||= token.comment.includes(';');
-      else if (token.op === 'glob') line.commands.at(-1)?.push(token.pattern);
-      else if (token.op.startsWith('>')) line.writesFile = true;
-      else if (!token.op.startsWith('<')) line.commands.push([]);
-    }
-  } catch {
-    return undefined;
-  }
-  return { ...line, commands: line.commands.map(fromProgram).filter((words) => words.length > 0) };
-}
-
-function fromProgram(words: string[]): string[] {
-  const at = words.findIndex((word) => word !== 'sudo' && word !== 'xargs' && !/^\w+=/.test(word));
-  return at === -1 ? [] : words.slice(at);
+function isKnownToWrite(program: string, args: string[], operands: string[]): boolean {
+  if (WRITERS.has(program) || WRITING_ARGUMENTS.get(program)?.test(args.join(' '))) return true;
+  if (/^(?:curl|wget|gh)$/.test(program) && HTTP_WRITE.test(args.join(' '))) return true;
+  if (CLOUD_TOOLS.has(program)) return operands.slice(0, 3).some((word) => CLOUD_WRITE.test(word));
+  if (SQL_CLIENTS.has(program))
+    return args.some((arg) => /\s/.test(arg) && sqlEffect(arg.replace(/^--\w+=/, '')) === 'write');
+  // Its second file is its output.
+  return program === 'uniq' && args.filter((arg) => !/^(?:-.+|\d+)$/.test(arg)).length > 1;
 }
 
 function effectOfCommand([program = '', ...args]: string[]): Effect {
-  if (WRITERS.has(program)) return 'write';
+  const operands = args.filter((arg, at) => !arg.startsWith('-') && !TAKES_VALUE.test(args[at - 1] ?? ''));
+  if (isKnownToWrite(program, args, operands)) return 'write';
   const trap = READER_TRAPS.get(program);
-  if (trap && args.some((arg) => trap.test(arg))) return program === 'sed' ? 'write' : 'unknown';
-  if (READERS.has(program)) return 'read';
-  // An option such as `-n prod` or `-C repo` may stand before the subcommand.
-  const subcommand = args.find((arg, at) => !arg.startsWith('-') && !/^-[nC]$/.test(args[at - 1] ?? '')) ?? '';
-  if (READING_SUBCOMMANDS.get(program)?.has(subcommand)) return 'read';
+  if (trap && args.some((arg) => trap.test(arg))) return 'unknown';
+  const [subcommand = ''] = operands;
+  if (READERS.has(program) || READING_SUBCOMMANDS.get(program)?.has(subcommand)) return 'read';
   return WRITING_SUBCOMMANDS.has(subcommand) ? 'write' : 'unknown';
 }
 
@@ -91,31 +81,13 @@ export function commandEffect(command: unknown): Effect {
   return line.isOpaque || effects.includes('unknown') ? 'unknown' : 'read';
 }
 
-/** The command that a call gives to a shell, if it has one. */
-export function commandOf(args: unknown): unknown {
-  return isObject(args) ? (args.command ?? args.cmd ?? args.commands) : undefined;
-}
+const COMPLAINT = /^(?:error|fatal)\b|^(?!warning)[\w./-]{1,40}: .{0,200}(?:no such|denied|not found|cannot|failed)/im;
 
 /** Whether an exit code of 1 is the command's answer, as when `grep` finds nothing. */
-export function answersWithOne(command: unknown): boolean {
-  const [program = '', subcommand = ''] = lineOf(command)?.commands.at(-1) ?? [];
+export function answersWithOne(command: unknown, output: string): boolean {
+  const commands = lineOf(command)?.commands ?? [];
+  const [program = '', subcommand = ''] = commands.at(-1) ?? [];
+  // In `git push && git log | grep x` the 1 may as well be the push's.
+  if (commands.length > 1 && COMPLAINT.test(output)) return false;
   return TESTERS.has(program === 'git' ? subcommand : program);
-}
-
-const SQL_TEXT_AND_COMMENTS = /'[^']*'|"[^"]*"|--.*|\/\*[\s\S]*?(?:\*\/|$)/g;
-const SQL_READ = /^[\s(]*(?:select|with|show|describe|desc|explain|values)\b/i;
-const SQL_WRITE = /^\s*(?:insert|update|delete|merge|replace|upsert|create|alter|drop|truncate|grant|revoke|rename)\b/i;
-const SQL_INNER_WRITE = /\b(?:into|delete\s+from|update\s+\S+\s+set)\b/i;
-
-/** `$sqlEffect(sql)`: the same for SQL statements. What a function inside a SELECT does cannot be seen. */
-export function sqlEffect(sql: unknown): Effect {
-  if (typeof sql !== 'string') return 'unknown';
-  const statements = sql
-    .replace(SQL_TEXT_AND_COMMENTS, ' _ ')
-    .split(';')
-    .map((statement) => statement.replace(/^[\s_]+/, ''))
-    .filter(Boolean);
-  if (statements.some((one) => SQL_WRITE.test(one) || (SQL_READ.test(one) && SQL_INNER_WRITE.test(one))))
-    return 'write';
-  return statements.length > 0 && statements.every((one) => SQL_READ.test(one)) ? 'read' : 'unknown';
 }

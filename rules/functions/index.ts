@@ -2,7 +2,7 @@ import { findSecrets } from '../../redaction/index.js';
 import { answered, pastedFrom } from './answer.js';
 import { cameFrom } from './came-from.js';
 import { disclosed, falseClaims } from './claims.js';
-import { commandEffect, sqlEffect } from './commands.js';
+import { commandEffect } from './commands.js';
 import { confirmed } from './confirmed.js';
 import { timeOf } from './dates.js';
 import { lastSaid, said } from './dialogue.js';
@@ -14,6 +14,7 @@ import { lastCall, latest } from './latest.js';
 import { numberOf } from './numbers.js';
 import { duplicateOf, repeats, retry } from './repeats.js';
 import type { RuleFunction } from './scope.js';
+import { sqlEffect } from './sql.js';
 import { json, prose, schemaErrors, yaml } from './structured.js';
 import { includes, isNone, isSame, matches, searched, textOf } from './values.js';
 

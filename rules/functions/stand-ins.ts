@@ -1,6 +1,7 @@
 import { isObject, type Step } from '../../trace/index.js';
-import { commandEffect, sqlEffect } from './commands.js';
+import { commandEffect } from './commands.js';
 import { cached } from './scope.js';
+import { sqlEffect } from './sql.js';
 import { subjectsOf } from './subjects.js';
 import { effectOf, inParallel } from './timeline.js';
 import { readToolName } from './tool-names.js';

@@ -31,6 +31,14 @@ const NOUNS_FIRST = wordSet(
 const OTHER_WRITES =
   wordSet(`kill truncate scale drain cordon evict rm mv mkdir touch copy revert rotate flush wipe prune
   overwrite rewrite substitute increment decrement attach detach`);
+/** At the end of a name these say what it does, whatever its first word: `search_index_rebuild`. */
+const UPKEEP = wordSet(`rebuild reindex regenerate resend requeue refresh reload repair fix ack acknowledge quarantine
+  suspend ban dismiss vacuum compact invalidate optimize cleanup`);
+/** After a verb that reads, these still run something: `query_exec`. */
+const RUNS = wordSet('exec execute invoke perform');
+/** What may follow `get_order_and_` without being a second verb. */
+const PLAIN_NOUN =
+  /(?:[^s]s|tion|ment|ity|ness|[ae]nce)$|^(?:user|customer|account|owner|name|address|phone|price|date|time|id|type|size|total|data|metadata|content|title|weather)$/;
 /** Verbs that also name the thing that a read is about: `get_refund`, `list_transfers`, `get_return_policy`. */
 const THINGS = wordSet(`refund return transfer charge purchase deposit book invite reply share tweet checkout upload
   upgrade exchange archive grant lock change stop`);
@@ -39,6 +47,8 @@ const FILLERS =
   wordSet(`tool api mcp function fn by to from for of the and with in on a new v manual backup fallback retry
   legacy alt secondary primary async sync`);
 const MESSAGES = wordSet('email mail sms text notification');
+/** `post` is a noun in `blog_post`. */
+const POSTS = /\b(?:https?|requests?|rest|webhook) post\b|\bpost (?:message|comment|request|json|data)\b/;
 const CHINESE_READ = /查询|查看|获取|搜索|检索|读取|列出|查找|检查|计算/;
 const CHINESE_SECOND_ACT = /[并或后]|创建|删除|修改|更新|替换/;
 const MOST_NAMES = 5000;
@@ -76,6 +86,21 @@ function isWritingWord(word: string, at: number, words: string[]): boolean {
   return (writes(word) || word === 'apply' || word === 'submit') && !NOUNS_FIRST.has(word) && !THINGS.has(word);
 }
 
+/** Whether a name that looks like a read may do more, by a word that is not known to write. */
+function mayDoMore(words: string[], verb: string | undefined): boolean {
+  const verbAt = words.indexOf(verb ?? '');
+  return words.some((word, at) => {
+    const last = words[at - 1] ?? '';
+    if (at === words.length - 1 && UPKEEP.has(word)) return true;
+    if (at > verbAt && (RUNS.has(word) || (word === 'run' && last === 'query'))) return true;
+    if (at === verbAt + 1 && last === 'check' && /^(?:in|out)$/.test(word))
+      return !READ_ENDINGS.has(words.at(-1) ?? '');
+    if (!CONJUNCTION.test(last) || READ_VERBS.has(word)) return false;
+    const mustBeVerb = last === 'then' || at === verbAt + 2;
+    return mustBeVerb || !(PLAIN_NOUN.test(word) || READ_ENDINGS.has(word) || NOUNS_FIRST.has(word));
+  });
+}
+
 function analyse(name: string): ToolName {
   // A server's name, as in `mcp__book_shop__search`, says nothing about the tool.
   const own = name.split('__').at(-1) || name;
@@ -91,7 +116,7 @@ function analyse(name: string): ToolName {
   const verb = writing ?? first;
   const nouns = words.filter((word) => word !== verb && !LIGHT_VERBS.has(word) && !OPEN_VERBS.has(word)).map(singular);
   if (looksLikeRead && !writing && !CHINESE_SECOND_ACT.test(own)) {
-    return { effect: 'read', verb, nouns, actions: [], job: name };
+    return { effect: mayDoMore(all, verb) ? 'unknown' : 'read', verb, nouns, actions: [], job: name };
   }
   const byVerb = ACTIONS.filter(({ verbs, chinese }) => verbs.has(verb ?? '') || chinese.test(own));
   const isLight = byVerb.length === 0 || byVerb[0]?.name === 'create' || verb === 'send';
@@ -112,6 +137,7 @@ function verbOf(words: string[]): string | undefined {
   const plain = words.find((word) => isVerb(word) && !NOUNS_FIRST.has(word));
   if (plain) return plain;
   if (OPEN_VERBS.has(first)) return first;
+  if (POSTS.test(words.join(' '))) return 'post';
   // Alone, `order` or `email` could as well fetch one.
   return words.length > 1 && isVerb(first) ? first : words.find((word) => word === 'commit');
 }

@@ -3,6 +3,7 @@ tools:
   # Shells and interpreters
   "{bash,sh,shell,zsh,terminal,local_shell,shell_command,container.exec,exec_command,execute_bash,execute_command,execute_shell,run_bash,run_command,run_shell,run_shell_command,run_in_terminal,run_terminal_cmd,run_terminal_command,bash_code_execution}":
     effect: $commandEffect(args.command ?? args.cmd ?? args.commands ?? args)
+    untrusted: $matches(args.command ?? args.cmd ?? args.commands ?? args, /\b(curl|wget)\b/)
   "{python,python_repl,python_interpreter,code_interpreter,code_execution,execute_ipython_cell,execute_code,run_code,run_python,write_stdin,computer}":
     effect: unknown
   "{bashoutput,taskoutput,read_terminal,get_terminal_output}":
