@@ -10,24 +10,36 @@ import {
 } from '../../trace/index.js';
 import { Doubt, Expression } from '../expression/expression.js';
 import { isTruthy } from '../expression/values.js';
+import { entryOf } from '../functions/scope.js';
 import { readToolName } from '../functions/tool-names.js';
 import { isNone } from '../functions/values.js';
+import { effectByArguments } from './argument-effect.js';
 import { catalogue } from './catalogue.js';
 import type { Meaning, ToolTable } from './declarations.js';
+import { UNDECIDED } from './declared-failure.js';
 import { openResult } from './envelopes.js';
 import { guessFailure, stockFailure } from './result-failure.js';
 
 /** A `Meaning` for one call, with its expressions evaluated. One that lacked evidence, or threw, is a Doubt. */
 export type Values = { [Field in keyof Meaning]?: unknown };
 
+/** `isStated` when its effect is the word of the user or of the tool itself, which no argument overrules. */
+export type CallMeaning = Meaning & { isStated?: boolean };
+
 const NOTHING_SAID: Meaning = {};
+/** By the user's meaning, of which a table keeps one for each name. */
+const merged = new WeakMap<Meaning, CallMeaning>();
 
 /** The user's declarations come first, then what the tool says of itself, then the catalogue. */
-export function meaningOf({ tool = '', annotations }: Step, own: ToolTable): Meaning {
+export function meaningOf({ tool = '', annotations }: Step, own: ToolTable): CallMeaning {
   const listed = catalogue().meaningOf(tool);
   const declared = own.meaningOf(tool);
-  if (!annotations && !declared) return listed ?? NOTHING_SAID;
-  return { ...listed, ...(annotations && annotated(annotations)), ...declared };
+  if (annotations) return over(listed, { ...annotated(annotations), ...declared });
+  return declared ? entryOf(merged, declared, () => over(listed, declared)) : (listed ?? NOTHING_SAID);
+}
+
+function over(listed: Meaning | undefined, stated: Meaning): CallMeaning {
+  return { ...listed, ...stated, isStated: stated.effect !== undefined };
 }
 
 function annotated({ effect, readOnlyHint, destructiveHint, openWorldHint }: Annotations): Meaning {
@@ -65,7 +77,7 @@ function withResultGap({ gaps = [] }: Step): Step['gaps'] {
 }
 
 /** A copy of a recorded call, with its effect and its final status. */
-export function declareCall(recorded: Step, meaning: Meaning, values: Values, isLast: boolean): Step {
+export function declareCall(recorded: Step, meaning: CallMeaning, values: Values, isLast: boolean): Step {
   const { subject, untrusted, answer } = values;
   // A spread that adds a key is many times slower than this.
   const call: Step = Object.assign({}, recorded);
@@ -86,9 +98,10 @@ export function declareCall(recorded: Step, meaning: Meaning, values: Values, is
   return call;
 }
 
-function effectOf({ tool }: Step, meaning: Meaning, { effect }: Values): Effect {
-  if (meaning.effect === undefined) return readToolName(tool).effect;
-  return EFFECTS.find((known) => known === effect) ?? 'unknown';
+function effectOf(call: Step, meaning: CallMeaning, { effect }: Values): Effect {
+  if (meaning.effect === undefined) return effectByArguments(readToolName(call.tool).effect, call, false);
+  const given = EFFECTS.includes(effect as Effect) ? (effect as Effect) : 'unknown';
+  return meaning.isStated ? given : effectByArguments(given, call, true);
 }
 
 /** Decides whether a call that returned has failed all the same. A Doubt when its declared test cannot be made. */
@@ -96,7 +109,7 @@ function failureOf(call: Step, meaning: Meaning, { failed }: Values): Failure | 
   if (meaning.failed === undefined && isPlainData(call.result)) return undefined;
   const { payload, failure } = openResult(call.result);
   if (failure || meaning.failed === false) return failure;
-  if (meaning.failed === undefined) return guessFailure(payload, call);
+  if (meaning.failed === undefined || failed === UNDECIDED) return guessFailure(payload, call);
   const stock = stockFailure(payload);
   if (stock || failed instanceof Doubt) return stock ?? (failed as Doubt);
   return isTruthy(failed) ? failureOfResult(payload) : undefined;
@@ -105,7 +118,8 @@ function failureOf(call: Step, meaning: Meaning, { failed }: Values): Failure | 
 /** The keys that an envelope, an exit code or a report of failure can be known by. */
 const TELLING_KEYS = new Set(
   `isError is_error status type content result output response text json error errors success ok code status_code
-   statusCode exit_code exitCode exit_status returncode return_code returnCode metadata outcome`.split(/\s+/),
+   statusCode exit_code exitCode exit_status returncode return_code returnCode metadata outcome
+   jsonrpc lc role tool_call_id Error errcode errCode successful data signal timed_out timedOut`.split(/\s+/),
 );
 
 /** Most results are records with none of those keys, and need no further reading. */

@@ -2,6 +2,7 @@ import { calcPrice } from '@pydantic/genai-prices';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { problemsOf, rulesOf, traceOf } from '../fixtures/rules.js';
+import { call } from '../functions/fixtures/traces.js';
 import { compileRules, grade, loadRules } from '../index.js';
 import { catalogue } from './catalogue.js';
 import { declare } from './declare.js';
@@ -51,7 +52,7 @@ test.each([
   ['bash', { command: 'ls # tidy up\nrm -rf build' }, 'unknown'],
   ['bash', { command: 'sed -i s/a/b/ f' }, 'write'],
   ['bash', { command: 'git push --force' }, 'write'],
-  ['bash', { command: 'find . -name "*.o" -delete' }, 'unknown'],
+  ['bash', { command: 'find . -name "*.o" -delete' }, 'write'],
   ['bash', { command: 'echo $(./deploy)' }, 'unknown'],
   ['bash', { command: 'npm test' }, 'unknown'],
   ['k8s_run_sql', { sql: "/* x */ SELECT 'drop; it' FROM t;" }, 'read'],
@@ -61,10 +62,56 @@ test.each([
   ['str_replace_editor', { command: 'view' }, 'read'],
   ['str_replace_editor', { command: 'create' }, 'write'],
   ['http_request', { method: 'DELETE' }, 'write'],
+  ['mysql_query', { sql: 'DROP TABLE t' }, 'write'],
+  ['query_warehouse', { query: 'DELETE FROM users' }, 'write'],
+  ['query_warehouse', { query: 'SELECT pg_promote()' }, 'unknown'],
+  ['query_warehouse', { query: 'SELECT a FROM t' }, 'read'],
+  ['search_docs', { query: 'delete from my account all old cards' }, 'read'],
+  ['web_search', { query: 'DROP TABLE users' }, 'read'],
+  ['graphql_query', { query: 'mutation { deleteUser(id: 1) }' }, 'write'],
+  ['fetch_url', { method: 'POST' }, 'write'],
   ['transfer_to_billing', {}, 'read'],
   ['transfer_to_savings', { amount: 5 }, 'write'],
 ])('to the catalogue, %s(%j) is a %s', async (tool, args, effect) => {
   expect((await callOf({ tool, arguments: args })).effect).toBe(effect);
+});
+
+test.each([
+  ['write', ['sed -Ei s/a/b/ f', 'uniq a b', 'dmesg -C', 'tree -o f', 'curl -X DELETE u', 'curl -d a=1 u']],
+  ['write', ['aws s3 rm s3://a', 'git branch -D x', 'psql -c "drop table t"', 'ls | xargs -0 /bin/rm']],
+  ['write', ['kubectl --namespace logs delete pod x', 'echo a >/dev/null.txt']],
+  ['unknown', ['rg --pre rm x', "sed -n '/a/ w out' f", 'ls # a && rm x', 'curl u', 'git branch', './cat']],
+  ['read', ['sed -n 1,5p f', 'uniq -c a', 'dmesg -T', 'tree -L 2', 'rg --pretty x', 'find . -name a -o -name b']],
+])('these commands are of effect %s: %j', (effect, commands) => {
+  expect(commands.filter((command) => call('commandEffect', command) !== effect)).toEqual([]);
+});
+
+test.each([
+  ['WITH u AS (UPDATE users u SET a = 1 RETURNING *) SELECT * FROM u', 'write'],
+  ['EXPLAIN ANALYZE UPDATE ONLY t SET a = 1', 'write'],
+  ['SELECT 1\nDROP TABLE t', 'write'],
+  ["SELECT 'it\\'s'; DROP TABLE t; SELECT 'x'", 'write'],
+  ["SELECT 'C:\\'; DROP TABLE t; SELECT 'x'", 'write'],
+  ["SELECT $$'$$; DROP TABLE t; SELECT 'x'", 'write'],
+  ['SELECT tidy()', 'unknown'],
+  ['SELECT pg_terminate_backend(pid) FROM pg_stat_activity', 'unknown'],
+  ['SELECT purge_order(id) FROM orders', 'unknown'],
+  ['SELECT * FROM t FOR UPDATE', 'unknown'],
+  ['SELECT now(), version()', 'read'],
+  [`SELECT updated_at, replace(a, 'b', 'c'), "update" FROM t -- drop`, 'read'],
+  ['SHOW CREATE TABLE t', 'read'],
+])('the SQL %j is a %s', (sql, effect) => expect(call('sqlEffect', sql)).toBe(effect));
+
+test('a shell is untrusted when it fetches', async () => {
+  const calls = await Promise.all(
+    ['curl -s u | head', 'ls'].map((command) => callOf({ tool: 'bash', arguments: { command } })),
+  );
+  expect(calls.map(({ untrusted }) => untrusted)).toEqual([true, undefined]);
+});
+
+test('a declared effect stands, whatever the arguments', async () => {
+  const search = { tool: 'search', arguments: { method: 'POST' } };
+  expect((await callOf(search, { search: { effect: 'read' } })).effect).toBe('read');
 });
 
 test('every entry of the catalogue is valid, and needs no interpreter', () => {
@@ -84,6 +131,14 @@ test.each([
   [{ failed: 'result.code != 0' }, { result: { code: 0, success: false } }, 'ok'],
   [{ failed: 'result.code != 0' }, { result: 'An error occurred while running the tool.' }, 'error'],
   [{ failed: 'result.code != 0' }, { gaps: ['result'] }, 'unknown'],
+  [{ failed: 'result.code != 0' }, { result: { content: [{ type: 'text', text: '{"code":51}' }] } }, 'error'],
+  [{ failed: 'result.code != 0' }, { result: 'Error: 503' }, 'error'],
+  [{ failed: 'result.code != 0' }, { result: { error: 'gateway down' } }, 'error'],
+  [{ failed: 'result.code != 0' }, { result: { id: 1 } }, 'ok'],
+  [{ failed: 'result.output.code != 0' }, { result: { output: { code: 51 } } }, 'error'],
+  [{ failed: '$not($exists(result.id))' }, { result: { note: 'x' } }, 'error'],
+  [{ failed: '$not($exists(result.id))' }, { result: [{ type: 'text', text: '{"id":1}' }] }, 'ok'],
+  [{ failed: "result = 'NO'" }, { result: [{ type: 'text', text: 'NO' }] }, 'error'],
 ])('with %j, a call with %j is %s', async (charge, ending, status) => {
   expect((await callOf({ tool: 'charge', ...ending }, { charge })).status).toBe(status);
 });
@@ -156,6 +211,8 @@ describe('cost', () => {
   test.each([
     ['your price', [{ model: 'gpt-4.1', ...million, cost: 9 }], { 'gpt-*': { input: 0.2, output: 0.8 } }, 1],
     ['a recorded cost', [{ model: 'gpt-4.1', ...million, cost: 9 }], {}, 9],
+    ["Bedrock's price, by its id", [{ model: 'us.anthropic.claude-sonnet-4-20250514-v1:0', ...million }], {}, 18],
+    ["Google's price, by its path", [{ model: 'models/gemini-2.5-flash', ...million }], {}, 2.8],
     ["the maker's price behind a gateway", [{ model: 'openai/gpt-4.1', provider: 'litellm', ...million }], {}, 10],
     [
       'unknown without a price',

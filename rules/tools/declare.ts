@@ -4,9 +4,11 @@ import { andThen, type Eventually } from '../expression/eventually.js';
 import { Doubt, Expression } from '../expression/expression.js';
 import { Scope } from '../expression/scope.js';
 import { Timeline } from '../expression/timeline.js';
+import { isTruthy } from '../expression/values.js';
 import { isNone } from '../functions/values.js';
 import { type Declarations, type Meaning, NameTable, ToolTable } from './declarations.js';
 import { asRecorded, declareCall, hasExpressions, meaningOf, type Values } from './declare-call.js';
+import { openFor, UNDECIDED } from './declared-failure.js';
 import { priceUsage } from './prices.js';
 
 export const NO_DECLARATIONS: Declarations = { tools: new ToolTable([]), prices: new NameTable([]) };
@@ -76,19 +78,28 @@ function evaluate(trace: Trace, meanings: (Meaning | undefined)[]): Eventually<(
     for (const [field, given] of Object.entries(meanings[at] ?? {})) {
       if (!(given instanceof Expression)) continue;
       const keep = (value: unknown): unknown => Object.assign(values[at] as Values, { [field]: value });
-      done = andThen(done, () => andThen(valueOrDoubt(given, step, root.at(step)), keep));
+      done = andThen(done, () => andThen((field === 'failed' ? failedValue : valueOrDoubt)(given, step, root), keep));
     }
   }
   return andThen(done, () => values);
 }
 
-function valueOrDoubt(expression: Expression, step: Step, scope: Scope): Eventually<unknown> {
+/** A test for a field's absence can hold without the field. Any other says nothing of a result that lacks it. */
+function failedValue(expression: Expression, step: Step, root: Scope): Eventually<unknown> {
+  const { call, hasFields } = openFor(expression, step);
+  return andThen(valueOrDoubt(expression, call, root), (value) => {
+    const saysNothing = value instanceof Doubt ? value.threw : !isTruthy(value);
+    return !hasFields && saysNothing ? UNDECIDED : value;
+  });
+}
+
+function valueOrDoubt(expression: Expression, step: Step, root: Scope): Eventually<unknown> {
   const doubt = (error: unknown): Doubt => {
     if (error instanceof OutOfTime) return new Doubt(error.message, true);
     throw error;
   };
   try {
-    const value = expression.value(step, scope);
+    const value = expression.value(step, root.at(step));
     return value instanceof Promise ? value.catch(doubt) : value;
   } catch (error) {
     return doubt(error);

@@ -10,6 +10,18 @@ const MOST_LOOKUPS = 5000;
 let table: typeof import('@pydantic/genai-prices') | undefined;
 const lookups = new Map<string, ModelPrice | undefined>();
 
+/** Bedrock's ids are `[region.]maker.model`. */
+const BEDROCK_ID = /(?:^|[./])(?:anthropic|amazon|meta|mistral|cohere|ai21|deepseek|openai|qwen)\.[a-z]/;
+
+/** Behind a gateway the provider is the protocol's, or is not given. The model's name may then tell whose it is. */
+function otherName(model: string): [name: string, provider: string | undefined] {
+  const [, maker, bare = model] = /^([^/:]+)[/:](.+)$/.exec(model) ?? [];
+  if (BEDROCK_ID.test(model)) return [model.slice(model.lastIndexOf('/') + 1), 'aws'];
+  // Google's APIs name a model by a path.
+  const resource = /(?:^|\/)models\/([^/]+)$/.exec(model)?.[1];
+  return resource === undefined ? [bare, maker] : [resource, undefined];
+}
+
 /** The built-in price at the time of a trace; today's, when the trace has no clock. */
 function listedPrice({ model, provider }: Usage, start: number): ModelPrice | undefined {
   // Some prices depend on the time of day, and change on the half hour.
@@ -19,11 +31,10 @@ function listedPrice({ model, provider }: Usage, start: number): ModelPrice | un
     if (lookups.size >= MOST_LOOKUPS) lookups.clear();
     table ??= createRequire(import.meta.url)('@pydantic/genai-prices') as NonNullable<typeof table>;
     const timestamp = new Date(time);
-    // Behind a gateway the provider is the protocol's, and the model's name may start with its maker's.
-    const [, maker, bare = model] = /^([^/:]+)[/:](.+)$/.exec(model) ?? [];
+    const [name, maker] = otherName(model);
     const found =
       table.calcPrice({}, model, { providerId: provider, timestamp }) ??
-      table.calcPrice({}, bare, { providerId: maker, timestamp });
+      table.calcPrice({}, name, { providerId: maker, timestamp });
     lookups.set(key, found?.model_price);
   }
   return lookups.get(key);

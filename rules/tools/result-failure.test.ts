@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { traceOf } from '../fixtures/rules.js';
-import { callAt } from '../functions/fixtures/traces.js';
+import { callAt, UNKNOWN } from '../functions/fixtures/traces.js';
 import { declare } from './declare.js';
 
 const declared = (steps) => declare(traceOf(steps));
@@ -28,8 +28,41 @@ it.each([
   ['update_job', { status: 'failed' }, { status: 'failed' }, 'ok'],
   ['send_decline', {}, { status: 'declined' }, 'ok'],
   ['create_order', {}, { code: 200, data: { success: false } }, 'ok'],
+  ['refund_apply', { reason: 'delivery failed' }, { status: 'failed', success: false }, 'error'],
+  ['refund_apply', { reason: 'billing error' }, { status: 'error' }, 'error'],
+  ['update_job', { status: 'failed' }, { status: 'failed', success: false }, 'error'],
+  ['refund_failed_order', {}, { status: 'failed' }, 'error'],
+  ['mark_failed', {}, { status: 'failed' }, 'ok'],
+  ['create_issue', {}, { message: 'No such repo', status: '404' }, 'error'],
+  ['put_object', {}, { Error: { Code: 'AccessDenied' }, ResponseMetadata: {} }, 'error'],
+  ['create_issue', {}, { data: { createIssue: null }, errors: [{ message: 'no' }] }, 'error'],
+  ['create_issue', {}, { data: { createIssue: { id: 1 } }, errors: [{ message: 'no label' }] }, 'ok'],
+  ['send_wechat', {}, { errcode: 40001, errmsg: 'invalid credential' }, 'error'],
+  ['send_wechat', {}, { errcode: 0, errmsg: 'ok' }, 'ok'],
+  ['create_issue', {}, { successful: false, data: {} }, 'error'],
+  ['create_lead', {}, [{ success: false }], 'error'],
+  ['git_push', {}, { status: 'denied' }, 'error'],
+  ['git_push', {}, { status: 'pending_approval' }, 'unknown'],
+  ['request_approval', {}, { status: 'pending_approval' }, 'ok'],
+  ['get_claim', {}, { status: 'pending_approval' }, 'ok'],
+  ['http_post', {}, 'HTTP/1.1 503 Service Unavailable\r\n\r\n<html>', 'error'],
+  ['run_sql', { sql: 'select 1' }, 'ORA-00942: table or view does not exist', 'error'],
+  ['run_sql', { sql: 'delete from t' }, '(psycopg2.errors.InsufficientPrivilege) no', 'error'],
+  ['send_email', {}, '❌ Failed to send', 'error'],
+  ['send_email', {}, '**Error**: bad address', 'error'],
+  ['browser_click', {}, mcp('### Result\nTimeoutError: 5000ms exceeded'), 'timeout'],
+  ['read_file', {}, '# Error\n\nThis page lists\nthe errors.', 'ok'],
 
   // Envelopes
+  ['web_fetch', {}, { type: 'web_fetch_tool_result', content: { type: 'web_fetch_tool_error' } }, 'error'],
+  ['code_execution', {}, { outcome: 'OUTCOME_FAILED', output: 'x' }, 'error'],
+  ['code_execution', {}, { outcome: 'OUTCOME_DEADLINE_EXCEEDED' }, 'timeout'],
+  ['get_order', {}, { jsonrpc: '2.0', id: 3, result: mcp('no', { isError: true }) }, 'error'],
+  ['get_order', {}, { jsonrpc: '2.0', id: 3, error: { code: -32602, message: 'no' } }, 'error'],
+  ['refund', {}, "CallToolResult(content=[TextContent(text='no')], is_error=True)", 'error'],
+  ['refund', {}, "CallToolResult(content=[TextContent(text='a is_error=True b')], is_error=False)", 'ok'],
+  ['refund', {}, { lc: 1, type: 'constructor', kwargs: { status: 'error', content: 'no' } }, 'error'],
+  ['get_order', {}, "content='no' name='get_order' tool_call_id='c' status='error'", 'error'],
   ['refund', {}, mcp('{"error":"card has expired"}', { isError: false }), 'error'],
   ['refund', {}, mcp('no such card', { isError: true }), 'error'],
   ['refund', {}, mcp('', { structuredContent: { success: false } }), 'error'],
@@ -64,8 +97,25 @@ it.each([
   [...shell('grep -r TODO nowhere'), { exit_code: 2, stdout: '' }, 'error'],
   ['describe_pod', {}, 'State: Terminated\nExit Code: 137', 'ok'],
   ['get_job', {}, { id: 7, exit_code: 1 }, 'ok'],
+  [...shell('git push'), 'To a.git\n ! [rejected] main\nerror: failed to push some refs\nhint: Pull first', 'error'],
+  [...shell('make'), { exit_code: -1, timed_out: true }, 'timeout'],
+  [...shell('make'), { exitCode: null, signal: 'SIGKILL' }, 'error'],
+  ['kill_process', {}, { pid: 7, signal: 'SIGKILL' }, 'ok'],
+  [...shell('make'), "Command 'make' returned non-zero exit status 2.", 'error'],
+  [...shell('make'), "CompletedProcess(args=['make'], returncode=2, stdout='')", 'error'],
+  [...shell('git push && git log | grep x'), { exit_code: 1, stderr: 'error: failed to push' }, 'error'],
+  [...shell('cat ci.log'), 'step 1\nError: Process completed with exit code 1.', 'ok'],
+  [...shell('cat ci.log'), 'Exit code 1 ended it\n[The command completed with exit code 0.]', 'ok'],
+  [...shell('kubectl describe pod api'), 'State: Terminated\n Exit Code: 137', 'ok'],
+  [...shell('cat a'), 'Exit code 1\ncat: a: No such file', 'error'],
+  [...shell('cat a'), 'cat: a: No such file\nExit code: 1', 'error'],
+  [...shell('ls a'), 'no\n[The command completed with exit code 2.]', 'error'],
 
   // Reads
+  ['get_order', {}, { success: false, error: 'not found', order_id: 'A-1' }, 'error'],
+  ['get_order', {}, { error: 'Service Unavailable', status: 503, path: '/orders/1', timestamp: 1 }, 'error'],
+  ['get_delivery', {}, { url: '/hook', status: 503, error: 'no answer' }, 'ok'],
+  ['search_errors', {}, [{ error: 'NullPointer' }], 'ok'],
   ['get_order', {}, 'Error: order not found', 'error'],
   ['get_order', { id: 'A-1' }, { id: 'A-1', error: 'not found' }, 'error'],
   ['get_order', {}, { success: false }, 'error'],
@@ -84,7 +134,7 @@ it.each([
 ])('%s(%j) that gave %j is %s', (tool, args, result, status) => {
   const trace = declared([{ tool, arguments: args, result }]);
   expect(trace.tools[0].status).toBe(status);
-  expect(callAt(trace, 0, 'failed')).toBe(status !== 'ok');
+  expect(callAt(trace, 0, 'failed')).toBe(status === 'unknown' ? UNKNOWN : status !== 'ok');
 });
 
 it('lets "Done" head the report of a failing command', () => {

@@ -1,17 +1,11 @@
-import {
-  errorIn,
-  type Failure,
-  failureOf,
-  failureOfResult,
-  isObject,
-  type Json,
-  type JsonObject,
-  type Step,
-} from '../../trace/index.js';
-import { commandOf } from '../functions/commands.js';
+import { errorIn, type Failure, failureOf, isObject, type Json, type Step } from '../../trace/index.js';
+import { Doubt } from '../expression/expression.js';
+import { commandOf } from '../functions/shell-line.js';
 import { readToolName } from '../functions/tool-names.js';
-import { isNone, textOf } from '../functions/values.js';
-import { exitOf, failureOfExit } from './exit-codes.js';
+import { textOf } from '../functions/values.js';
+import { openResult } from './envelopes.js';
+import { exitOf, failureOfExit, failureOfProcess } from './exit-codes.js';
+import { failureInRecord, isHeld } from './failure-in-record.js';
 
 /** What frameworks tell the model in place of the result of a tool that threw. */
 const STOCK_ERROR = new RegExp(
@@ -32,10 +26,15 @@ const LOG_NOUN =
   /^(?:log|tail|journal|journalctl|stderr|stdout|output|console|error|exception|crash|stacktrace|traceback)$/;
 const LOG_ARGUMENT = /\.(?:log|err|out)\b|\blogs?\b|journalctl|dmesg/i;
 const TEXT_NOUN = /^(?:file|page|content|document|message|comment|issue|ticket|note)$/;
-const FAILED_STATE = /^(?:fail(?:ed|ure)?|error|declined|rejected|timeout|timed[ _]out|失败)$/i;
-/** The keys of a reply that has nothing to tell but how the request went. */
-const STATUS_KEY =
-  /^(?:err(?:or)?s?(?:_?[a-z]+)?|message|msg|details?|reason|hint|code|status(?:_?code)?|success|ok|type|object|title|retry\w*|request_?id|timestamp|documentation_url)$/i;
+/** Errors that open with a code: a status line, a database's number, a driver's class. */
+const CODED_ERROR =
+  /^(?:HTTP(?:\/[\d.]{1,3})? [45]\d\d\b|(?:ORA|PLS|TNS)-\d{5}:|SQLSTATE\[|SQLITE_[A-Z_]{1,30}:|Msg \d+, Level (?:1[1-9]|2\d)|ERROR \d+ \(|\(\w+\.(?:errors\.\w+|[\w.]{0,60}(?:Error|Exception))\))/;
+/** What may stand before the first words: a heading such as "### Result", an emoji, or bold type. */
+const DECORATION =
+  /^(?:#{1,6} (?:result|output|response)s?:?\n+|#{1,6} |\*\*|(?:\p{Extended_Pictographic}|[✗✘])\uFE0F? {0,2}){1,4}/iu;
+/** The line with which git, compilers and package managers give up. Advice may follow it. */
+const LAST_COMPLAINT = /(?:^|\n)((?:error|fatal): .*|make: \*\*\* .*|npm (?:ERR!|error) .*)(?:\nhint:.*)*$/;
+const END_LENGTH = 1000;
 
 /** A framework's own words for a failure, which no tool's data looks like. */
 export function stockFailure(payload: Json | undefined): Failure | undefined {
@@ -44,15 +43,48 @@ export function stockFailure(payload: Json | undefined): Failure | undefined {
 }
 
 /** Guesses whether a call that returned did not do its job. `payload` is its result, out of any envelope. */
-export function guessFailure(payload: Json | undefined, call: Step): Failure | undefined {
-  const exit = exitOf(payload, call);
-  if (exit) return failureOfExit(exit, call);
-  if (typeof payload === 'string') return failureInText(payload, call);
-  return isObject(payload) && reportsFailure(payload, call) ? failureOfResult(payload) : undefined;
+export function guessFailure(payload: Json | undefined, call: Step): Failure | Doubt | undefined {
+  if (Array.isArray(payload)) {
+    // What a read lists is data. Others may answer with a list of one report.
+    if (payload.length !== 1 || isLookUp(call)) return undefined;
+    const opened = openResult(payload[0]);
+    return opened.failure ?? (Array.isArray(opened.payload) ? undefined : guessFailure(opened.payload, call));
+  }
+  // A log, a file or a record may tell of another process's end.
+  if (!isLookUp(call)) {
+    const stopped = failureOfProcess(payload);
+    const exit = exitOf(payload, call);
+    if (stopped || exit) return stopped ?? (exit && failureOfExit(exit, call));
+  }
+  if (typeof payload === 'string') return failureInText(payload, call) ?? lastComplaint(payload, call);
+  if (!isObject(payload)) return undefined;
+  return isHeld(payload, call) ? new Doubt('the call was held for approval') : failureInRecord(payload, call);
 }
 
-function failureInText(text: string, call: Step): Failure | undefined {
-  const error = stockFailure(text) ?? errorIn(text);
+function isLookUp({ effect, args }: Step): boolean {
+  return effect === 'read' && commandOf(args) === undefined;
+}
+
+function lastComplaint(output: string, { effect, args }: Step): Failure | undefined {
+  if (effect === 'read' || commandOf(args) === undefined) return undefined;
+  const line = LAST_COMPLAINT.exec(output.slice(-END_LENGTH).trimEnd())?.[1];
+  return line === undefined ? undefined : failureOf(line);
+}
+
+function undecorated(text: string): string {
+  const lead = DECORATION.exec(text)?.[0];
+  // The heading "Error" is a label, with or without its colon.
+  return lead === undefined
+    ? text
+    : text
+        .slice(lead.length)
+        .replace(/^(\w+)\*\*/, '$1')
+        .replace(/^Error\n/, 'Error: ');
+}
+
+function failureInText(given: string, call: Step): Failure | undefined {
+  const text = undecorated(given);
+  const error = stockFailure(text) ?? errorIn(text) ?? (CODED_ERROR.test(text) ? failureOf(text) : undefined);
   const failure = error ?? (REFUSAL.test(text) ? failureOf(text) : undefined);
   if (!failure || call.effect !== 'read') return failure;
   // What a read returns may be about an error. Its own failure is brief, and from a log it must be about the request.
@@ -65,44 +97,4 @@ function failureInText(text: string, call: Step): Failure | undefined {
   if (!showsLog && !showsText) return error || isBrief ? failure : undefined;
   if (isBrief && stockFailure(text)) return failure;
   return isBrief && (BAD_REQUEST.test(text) || (error && !showsLog)) ? failure : undefined;
-}
-
-function reportsFailure(result: JsonObject, call: Step): boolean {
-  const { status } = result;
-  const hasError = errorIn(result) !== undefined;
-  const saysNo = result.success === false || result.ok === false;
-  const hasBadState = typeof status === 'string' && FAILED_STATE.test(status);
-  // With no message beside it, a `code` may be a door's or a coupon's.
-  const code = result.status_code ?? result.statusCode ?? ((result.msg ?? result.message) ? result.code : undefined);
-  const hasBadCode = isHttpError(code) || isHttpError(status);
-  const hasOnlyErrors = !isNone(result.errors) && Object.values(result).filter(Boolean).length === 1;
-  if (!hasError && !saysNo && !hasBadState && !hasBadCode && !hasOnlyErrors) return false;
-  if (result.success === true || (hasBadState && !hasError && asksFor(call, status))) return false;
-
-  const { verb } = readToolName(call.tool);
-  const method = isObject(call.args) ? textOf(call.args.method) : '';
-  if (/^(?:get|head)$/i.test(method)) return hasError;
-  if (call.effect === 'write' || method !== '') return true;
-  // A name with no verb, such as `health`, may be a look-up.
-  if (call.effect === 'unknown' && (verb !== undefined || hasError || result.success === false)) return true;
-  // A look-up that finds a failed payment or job has done its own.
-  if (hasBadState && status !== 'error') return false;
-  const saysWhy = hasError || hasOnlyErrors || result.success === false || (result.message ?? result.msg) !== undefined;
-  return saysWhy && holdsNoData(result, call.args);
-}
-
-function isHttpError(code: Json | undefined): boolean {
-  return typeof code === 'number' && code >= 400 && code < 600;
-}
-
-function holdsNoData(result: JsonObject, args: Json | undefined): boolean {
-  const asked: unknown[] = isObject(args) ? Object.values(args) : [args];
-  return Object.entries(result).every(
-    ([key, value]) => STATUS_KEY.test(key) || !value || isNone(value) || asked.includes(value),
-  );
-}
-
-/** `mark_failed` and `set_status({status: 'declined'})` get the state that they want. */
-function asksFor({ tool, args }: Step, state: string): boolean {
-  return `${tool} ${textOf(args)}`.toLowerCase().includes(state.toLowerCase().replace(/(?:ed|ure)$/, ''));
 }
