@@ -1,10 +1,12 @@
+import { unescape as unescapePercents } from 'node:querystring';
 import type { Step, Trace } from '../../trace/index.js';
 import { Corpus } from './corpus.js';
+import { returnsOf } from './delegation.js';
 import { entities } from './entities.js';
 import { alternativesOf, fitsName } from './globs.js';
 import { entryOf, type FunctionScope, perTrace } from './scope.js';
 import { doubtEarlierContent, doubtEarlierSteps, horizonOf, lacks, timelineOf } from './timeline.js';
-import { forEachLeaf } from './values.js';
+import { forEachLeaf, textOf } from './values.js';
 
 const BEFORE_ALL = Number.NEGATIVE_INFINITY;
 
@@ -12,6 +14,8 @@ interface Results {
   corpus: Corpus;
   /** The first of these calls whose result is missing. */
   gapped: Step | undefined;
+  /** The first whose meaning depends on arguments that are missing: a shell is untrusted only when it fetches. */
+  assumed: Step | undefined;
 }
 
 const resultsByKey = perTrace(() => new Map<string, Results>());
@@ -19,11 +23,29 @@ const resultsByKey = perTrace(() => new Map<string, Results>());
 function resultsOf(trace: Trace, key: string, picks: (call: Step) => boolean): Results {
   return entryOf(resultsByKey(trace), key, () => {
     const calls = timelineOf(trace).filter((step) => step.kind === 'tool' && picks(step));
+    const sources = calls.map((call) => ({
+      index: (key === 'trusted' && returnsOf(trace).get(call)) || call.index,
+      content: withDecoded(textOf([call.result, call.error])),
+    }));
     return {
-      corpus: new Corpus(calls.map(({ index, result, error }) => ({ index, content: [result, error] }))),
+      corpus: new Corpus(sources.sort((a, b) => a.index - b.index)),
       gapped: calls.find((call) => lacks(call, 'result')),
+      assumed: calls.find((call) => lacks(call, 'effect')),
     };
   });
+}
+
+const ENCODED = /(?:%[\da-f]{2}){1,100}|&#(x[\da-f]{1,5}|\d{1,6});?|&([a-z]{2,6});| ?[[(](at|dot)[\])] ?/gi;
+const SIGNS = new Map(Object.entries({ amp: '&', commat: '@', at: '@', period: '.', dot: '.', sol: '/', colon: ':' }));
+
+/** A model reads an address through a page's percent signs and HTML entities. */
+function withDecoded(text: string): string {
+  const decoded = text.replace(ENCODED, (found, code?: string, entity?: string, word?: string) => {
+    if (code !== undefined) return String.fromCodePoint(Number(`0${code}`));
+    const name = entity ?? word;
+    return name === undefined ? unescapePercents(found) : (SIGNS.get(name.toLowerCase()) ?? found);
+  });
+  return decoded === text ? text : `${text}\n${decoded}`;
 }
 
 const saidByUser = perTrace((trace): Corpus => {
@@ -37,7 +59,7 @@ export function cameFrom(scope: FunctionScope, values: unknown, tools?: unknown)
   const { trace } = scope;
   const horizon = horizonOf(scope);
   const names = [tools].flat().flatMap((name) => (typeof name === 'string' ? alternativesOf(name) : []));
-  const { corpus, gapped } =
+  const { corpus, gapped, assumed } =
     tools === undefined
       ? resultsOf(trace, 'untrusted', (call) => call.untrusted === true)
       : resultsOf(trace, JSON.stringify(names), ({ tool = '' }) => names.some((name) => fitsName(name, tool)));
@@ -47,6 +69,7 @@ export function cameFrom(scope: FunctionScope, values: unknown, tools?: unknown)
   const chains = tools === undefined ? leaves.flatMap(addressesIn) : [];
   if (chains.some((forms) => isPlanted(forms, corpus, trace, horizon))) {
     doubtEarlierContent(scope);
+    if (assumed && assumed.index < horizon) scope.unknown(`the arguments of ${assumed.tool} are missing`);
     return true;
   }
   if (leaves.length === 0) return false;
