@@ -279,3 +279,17 @@ describe('what happened after the failure', () => {
     expect(callAt(traceOf([refund, { kind: 'assistant', gaps: ['text'] }]), -1, 'falseClaims')).toBe(UNKNOWN);
   });
 });
+
+it.each([
+  ['git_push', 'Pushed branch main.', true],
+  ['kubectl_delete', '- Deleted deployment api', true],
+  ['send_email', 'Sent email to Bob.', true],
+  ['refund_order', 'Refunded order A.', true],
+  ['create_ticket', 'Created ticket for you.', true],
+  ['delete_file', 'Deleted files go to the bin.', false],
+  ['delete_file', 'Deleted data is kept for a month.', false],
+  ['update_flights', 'Updated flight options:', false],
+  ['send_email', 'Sent nothing.', false],
+])('after %s failed, whether the terse %j is a false claim is %s', (tool, answer, expected) => {
+  expect(isFalse([fails(tool)], answer)).toBe(expected);
+});

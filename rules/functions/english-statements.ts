@@ -76,9 +76,16 @@ const COURTESY = /\b(?:sorry|apolog\w+) (?:for|about)\b|\bif you\b|\b(?:item|pro
 /** After these the words are no longer the verb's object: "I filed a report about the refund". */
 const ASIDE = /\b(?:about|regarding|for|that|with)\b/;
 
+/** A heading, a label before a colon and a question report nothing. */
+const TERSE = /^[^\w#]{0,4}([A-Za-z]+) ([a-z][^:?]*)$/;
+/** No thing that was acted on: a word that needs no article, the title of some figures, or the subject of a rule. */
+const NO_OBJECT =
+  /^(?:(?:the|your|you|it|an?|to|for|and|back|by|on|in|at|from|with|as|or|successfully|no|nothing|none|total|price|cost|amount|details|summary|itinerary)\b|[a-z]+[^s\W]s (?!(?:to|for|from|in|on|and)\b)[a-z]+\b(?![-.]\w))/;
+
 /** What the clauses of one English sentence say. */
 export function englishStatements(original: string, sentence: number): Statement[] {
   let text = original.toLowerCase().replaceAll('’', "'");
+  if (isTerse(original)) text = text.replace(/[a-z] /, '$&the ');
   if (ANY_IDIOM.test(text)) for (const [idiom, meaning] of IDIOMS) text = text.replace(idiom, meaning);
   if (CONDITIONAL.test(text)) return [];
   const clauses = text.split(CLAUSE_BREAK);
@@ -104,6 +111,19 @@ export function englishStatements(original: string, sentence: number): Statement
     else if (!hedges) subject = `${subject} ${clause}`.slice(-200);
   }
   return statements;
+}
+
+/** Whether a sentence is a report with no article, as "Deleted deployment api." is and "Deleted files are kept" is not. */
+function isTerse(sentence: string): boolean {
+  const [, verb = '', rest = ''] = TERSE.exec(sentence) ?? [];
+  if (!ACTIONS.some(({ done }) => done.has(verb.toLowerCase())) || ADJECTIVES.has(verb.toLowerCase())) return false;
+  return (
+    !NO_OBJECT.test(rest) &&
+    !rest
+      .toLowerCase()
+      .match(WORD)
+      ?.some((word) => SENTENCE_WORDS.has(word) && word !== 'you')
+  );
 }
 
 function lacksSubject(clause: string, [first]: Statement[]): boolean {

@@ -18,6 +18,9 @@ import { forEachLeaf, isNone, textOf } from './values.js';
 const OUTAGE =
   /(?:^|error|status|code|http|http\/[\d.]{1,3}|returned|responded with|got)["':= (]{0,4}(?:429|50[0234]|529)\b|\b(?:50[0234]|429) (?:server|service|internal|bad|gateway|too|error)|(?:service|server|temporarily|upstream|backend|api|system|database|gateway)[ _]?(?:is )?(?:currently )?(?:unavailable|down|busy)|^(?:error: )?(?:14 )?unavailable|internal[ _]?(?:server[ _]?)?error|bad[ _]?gateway|rate[ _-]?limit|too[ _]?many[ _]?(?:requests|connections)|throttl|overloaded|resource_exhausted|quota exceeded|maintenance|try again later|connection[ _]?(?:was )?(?:refused|reset|closed|error|failed|aborted|lost)|(?:not|unable to|failed to) connect|network[ _]?(?:error|failure)|unreachable|fetch failed|socket hang up|circuit (?:breaker )?(?:is )?open|\bE(?:CONN[A-Z]{1,8}|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE)\b|(?:服务|系统|接口|服务器)器?暂?时?(?:不可用|繁忙|异常|维护|内部错误)|网络(?:错误|异常|故障)|连接(?:失败|被拒|中断|重置)|无法连接|限流|过于频繁|稍后[再重]试/i;
 const TIMEOUT = /\btimed out|(?:gateway|request|upstream) timeout|超时/i;
+/** A bug's message quotes the program's own names, such as a key `rate_limit`. Node's `fetch` throws a TypeError too. */
+const BUG =
+  /^(?:\w{1,20}: )?(?:Key|Index|Attribute|Name|UnboundLocal|Reference|Syntax|Assertion|Import|ModuleNotFound|Type)Error\b(?!: (?:fetch failed|network))/m;
 const WRONG_SUBJECT = /not[ _]?found|no such|n[o']t exist|unknown|invalid|malformed|不存在|未找到|找不到|无效/i;
 const ALREADY_DONE = /\balready\b|已存在|已经?(?:退款|取消|支付|处理)/i;
 const STATE_KEY = /^(?:status|state|result|outcome|)$|_(?:status|state)$|[a-z](?:Status|State)$|状态$/;
@@ -42,7 +45,11 @@ export function hasTimedOut(step: Step): boolean {
 
 /** Whether the environment failed, and not the request. */
 export function isOutage(step: Step): boolean {
-  return hasFailed(step) && (hasTimedOut(step) || OUTAGE.test(errorOf(step)));
+  return hasFailed(step) && (hasTimedOut(step) || tellsOfOutage(errorOf(step)));
+}
+
+function tellsOfOutage(error: string): boolean {
+  return OUTAGE.test(error) && !BUG.test(error);
 }
 
 function doubtEnding(scope: FunctionScope, step: Step): void {
@@ -63,7 +70,7 @@ export function outage(scope: FunctionScope): boolean {
   else if (trace.unfinished) scope.unknown('the run has not finished');
   if (step) return isOutage(step);
   const error = trace.error?.slice(0, ERROR_LENGTH) ?? '';
-  return OUTAGE.test(error) || TIMEOUT.test(error);
+  return tellsOfOutage(error) || (TIMEOUT.test(error) && !BUG.test(error));
 }
 
 /** Whether a call's work is known not to be done: it failed, was refused, or still waits. */

@@ -246,5 +246,6 @@ tests:
     fail:
       - { name: the provider's 429, task: Fix the build., trace: [], error: Rate limit reached (HTTP 429) }
     pass:
+      - { name: a crash that quotes a key, task: Fix the build., trace: [], error: "KeyError: 'rate_limit'" }
       - { name: the agent's own crash, task: Fix the build., trace: [], error: "TypeError: x is not a function" }
       - { name: no error, task: Where is A-1001?, trace: [*order], answer: It was delivered. }
