@@ -71,9 +71,13 @@ test('backtest and new read the store through the server', async () => {
 
 test('check lists the stored tools whose effect is a guess, as a block that show applies', async () => {
   const calls = ['get_order', 'reindex', 'reindex', 'bash', 'odd name: *'].map((tool) => ({ tool, arguments: {} }));
-  const folder = tempFolder({ 'run.jsonl': JSON.stringify({ id: 'r', trace: calls }) });
+  const sql = { id: 's', trace: [{ tool: 'mysql_query', arguments: { query: 'SELECT id FROM orders' } }] };
+  const folder = tempFolder({
+    'run.jsonl': JSON.stringify({ id: 'r', trace: calls }),
+    'sql.json': JSON.stringify(sql),
+  });
   const server = await startServer();
-  await runCli(['import', 'run.jsonl', '--url', server.url], { cwd: folder });
+  await runCli(['import', 'run.jsonl', 'sql.json', '--url', server.url], { cwd: folder });
   await server.settled();
   const block = /^tools:.*?\n\n/ms.exec((await rules(`check --url ${server.url}`)).stdout)[0];
   expect(block.trim().split('\n')).toEqual([

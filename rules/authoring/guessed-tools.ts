@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import type { Effect, Trace } from '../../trace/index.js';
 import { entryOf } from '../functions/scope.js';
+import { isToldWhatToDo } from '../tools/argument-effect.js';
 import type { Declarations } from '../tools/declarations.js';
 import { meaningOf } from '../tools/declare-call.js';
 
@@ -28,7 +29,8 @@ export class GuessedTools {
     for (const call of tools) {
       const { tool = '', effect = 'unknown' } = call;
       if (this.#tools.size + this.#known.size >= MOST_TOOLS && !this.#tools.has(tool)) continue;
-      if (meaningOf(call, this.#declarations.tools).effect !== undefined) this.#known.add(tool);
+      // One effect for all of such a tool's calls would hide its writes.
+      if (isToldWhatToDo(call) || meaningOf(call, this.#declarations.tools).effect !== undefined) this.#known.add(tool);
       else entryOf(this.#tools, tool, () => ({ tool, effect, calls: 0 })).calls++;
     }
   }

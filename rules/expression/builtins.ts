@@ -44,8 +44,8 @@ const library = libraryEnvironment();
 
 /** Their answer for a mask says nothing about the value behind it. */
 const TEXT_READERS = 'length contains match substring substringBefore substringAfter split'.split(' ');
-/** The name under which library.ts binds the scope. */
-const SCOPE = '(scope)';
+/** The name that the scope is bound to. No expression can spell it. */
+export const SCOPE = '(scope)';
 
 /** Notes a mask as missing evidence. The compiled path has no scope here, so it leaves masks to the library. */
 function notingMasks(name: string): LibraryFunction {

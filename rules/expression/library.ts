@@ -3,7 +3,7 @@ import type * as Library from 'jsonata';
 import { FUNCTIONS } from '../functions/index.js';
 import { filtersOf, type Let, type Node } from './ast.js';
 import { COST, LAST_RESORT_MS, OutOfTime } from './budget.js';
-import { ON_ENTRY, ON_EXIT, REPLACED } from './builtins.js';
+import { ON_ENTRY, ON_EXIT, REPLACED, SCOPE } from './builtins.js';
 import { jsonata } from './jsonata.js';
 import { compilePattern, type Match, type Pattern } from './pattern.js';
 import type { Scope } from './scope.js';
@@ -12,8 +12,7 @@ import { picksLast } from './step-index.js';
 /** The library counts the items of a constructor as depth too, so this is far above any honest recursion. */
 const MAX_DEPTH = 20_000;
 const MAX_SEQUENCE = 2_000_000;
-/** No expression can spell these names. */
-const SCOPE = '(scope)';
+/** No expression can spell this name. */
 const EMPTY_LISTS = '(empty lists)';
 const WHICH_PATTERN = Symbol('which pattern');
 const BUILDERS = new Set(['function', 'apply', 'binary', 'template']);

@@ -19,3 +19,10 @@ export function effectByArguments(named: Effect, { args }: Step, isListed: boole
   const effect = text === sql || isSql(text) ? sqlEffect(text) : 'read';
   return effect === 'read' ? named : effect;
 }
+
+/** Whether a call was given an HTTP method or SQL, so that another call of its tool may have another effect. */
+export function isToldWhatToDo({ args }: Pick<Step, 'args'>): boolean {
+  if (!isObject(args)) return false;
+  const text = args.statement ?? args.query;
+  return typeof args.method === 'string' || typeof args.sql === 'string' || (typeof text === 'string' && isSql(text));
+}
